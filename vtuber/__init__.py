@@ -1,0 +1,1 @@
+"""Live2D characters, driven by a local language model, host a live stream."""

@@ -1,0 +1,1 @@
+"""A character: persona, intent, prompt, reply and skills."""

@@ -1,0 +1,1 @@
+"""Sound devices, the playback clock, and the host's turns."""

@@ -1,0 +1,1 @@
+"""Adapters for the models, the catalogue they come from, and the supervisor they run under."""

@@ -1,0 +1,1 @@
+"""What characters know and remember: a SQLite store and an index over it."""

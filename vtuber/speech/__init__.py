@@ -1,0 +1,1 @@
+"""Model text to speakable clauses; audio to mouth movement."""

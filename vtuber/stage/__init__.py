@@ -1,0 +1,1 @@
+"""The picture: Live2D avatars and subtitles."""

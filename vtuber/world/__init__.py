@@ -1,0 +1,1 @@
+"""Events, tasks, their queues and the Sandbox. Imports nothing else of ours."""
