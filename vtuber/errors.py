@@ -1,8 +1,15 @@
 """Faults that are reported as a sentence, not a traceback."""
 
+from pathlib import Path
+
 
 class UserError(Exception):
     """Something the user can fix. The message is one sentence naming the cause and the fix."""
+
+
+class DamagedModelError(UserError):
+    def __init__(self, model: Path) -> None:
+        super().__init__(f"The model {model} is damaged or of the wrong kind; delete it and start again.")
 
 
 class EngineError(Exception):

@@ -1,0 +1,23 @@
+"""Opens the small ONNX models without letting them take over the machine."""
+
+from pathlib import Path
+
+import onnxruntime
+
+from vtuber.errors import DamagedModelError
+
+Session = onnxruntime.InferenceSession
+
+
+def open_session(model: Path, threads: int = 1) -> Session:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    # A thread that spins after its work is done holds a core that the language model is waiting for.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    try:
+        return Session(str(model), options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # The runtime's errors share no base class.
+        raise DamagedModelError(model) from error
