@@ -1,0 +1,1 @@
+"""Draws, rigs and exports the bundled Live2D avatars."""
