@@ -28,7 +28,7 @@ def _tears(y: float) -> Sheet:
     sheet = Sheet()
     drop = "M 116 -8 C 120 4 128 12 127 21 C 125 33 108 33 107 21 C 107 12 114 4 116 -8"
     for side in SIDES:
-        sheet.ink(flip(move("M 56 -3 Q 92 6 122 -10", 0, y), side), faded("#bfe9ff", 0.9), 7)
+        sheet.ink(flip(move("M 56 -3 Q 92 6 122 -10", 0, y), side), faded("#cdeeff", 0.85), 5)
         sheet.outlined(
             flip(move(drop, 0, y), side), gradient(y, y + 30, "#effaff", "#9ad7fa"), "#62a9dc", 1.8
         )

@@ -10,7 +10,7 @@ def _brows(height: float, angle: float) -> dict[str, float]:
 
 
 EXPRESSIONS = {
-    "happy": _eyes(1, 1) | _brows(0.5, 0.1) | {"MouthForm": 1, "Cheek": 0.4, "EarPerk": 0.6, "Sparkle": 1},
+    "happy": _eyes(1, 1) | _brows(0.5, 0.1) | {"MouthForm": 1, "Cheek": 0.25, "EarPerk": 0.6, "Sparkle": 1},
     "sad": _eyes(0.82)
     | _brows(0, 1)
     | {"MouthForm": -0.9, "EyeBallY": -0.4, "AngleY": -9, "EarPerk": -1, "Tears": 1},

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .geometry import SIDES, Points, Shape, Values, between, ellipse, flip, move, ramp, scale
+from .geometry import SIDES, Points, Shape, Values, between, ellipse, flip, move, ramp, scale, trace
 from .rig import Layer, Movement, Pose, side_letter
 from .sheet import Sheet, faded, gradient
 from .skeleton import FACE
@@ -120,10 +120,10 @@ def _lashes(style: EyeStyle, side: int) -> Sheet:
     wing = np.array([[style.half_width + style.lash_thickness * 1.3, -style.slant - 3]])
     lash = between(np.vstack([outer_edge, wing]), move(upper, 0, 1.5))
     crease = move(upper[10:62], 0, -style.lash_thickness - 7)
-    sheet.ink(style.place(crease, side), faded("#b5695c", 0.8), 2)
-    for shape in (lash, *style.lash_flicks):
+    sheet.ink(style.place(crease, side), faded("#b5695c", 0.6), 1.8)
+    for shape in (lash, *map(trace, style.lash_flicks)):
         placed = style.place(shape, side)
-        sheet.line(placed, faded("#b5574c", 0.55), 2.4)
+        sheet.line(placed, faded("#b5574c", 0.45), 1.6)
         sheet.fill(placed, style.lash_colour)
     return sheet
 

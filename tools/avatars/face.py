@@ -36,7 +36,7 @@ def face_layers(half_outline: str, fringe: list[Points], nose: str, rosiness: fl
 
 def paint_neck(sheet: Sheet, half_outline: str) -> None:
     with sheet.cel(symmetric(half_outline), SKIN, SKIN_LINE):
-        chin_shadow = "M -90 520 L -90 625 Q -30 655 4 668 Q 40 650 90 615 L 90 520"
+        chin_shadow = "M -90 520 L -90 632 Q -30 664 4 676 Q 40 660 90 624 L 90 520"
         sheet.fill(chin_shadow, gradient(600, 670, "#e3a198", SKIN_SHADE))
 
 

@@ -46,7 +46,8 @@ def resample(shape: Shape, count: int = 96) -> Points:
 def normals(points: Points) -> Points:
     """Unit normals, pointing to screen right on a curve that runs downward."""
     dx, dy = np.gradient(points, axis=0).T
-    return np.column_stack([dy, -dx]) / np.maximum(np.hypot(dx, dy), 1e-9)[:, None]
+    length = np.maximum(np.hypot(dx, dy), 1e-9)
+    return np.column_stack([dy / length, -dx / length])
 
 
 def between(first: Shape, second: Shape) -> Points:
@@ -60,7 +61,8 @@ def ribbon(spine: Points, widths: Values) -> Points:
 
 
 def flip(shape: Shape, side: int = -1) -> Points:
-    return trace(shape) * np.array([side, 1.0])
+    x, y = trace(shape).T
+    return np.column_stack([side * x, y])
 
 
 def symmetric(half: Shape) -> Points:
@@ -73,8 +75,7 @@ def move(shape: Shape, dx: float | Values, dy: float | Values) -> Points:
 
 
 def scale(shape: Shape, factor: float, about: Point = (0, 0)) -> Points:
-    origin = np.array(about, dtype=float)
-    return (trace(shape) - origin) * factor + origin
+    return move(move(shape, -about[0], -about[1]) * factor, *about)
 
 
 def rotate(shape: Shape, degrees: float | Values, about: Point = (0, 0)) -> Points:

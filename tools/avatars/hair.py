@@ -10,6 +10,7 @@ from .sheet import Paint, Sheet, faded, gradient
 
 # Positions along a lock, from root to tip.
 ALONG = np.linspace(0, 1, 96)
+GLINT_ALPHAS = (0.1, 0.6, 0.8, 0.5, 0.25, 0.1)
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def paint_locks(sheet: Sheet, style: HairStyle, locks: Iterable[Lock]) -> None:
     for lock in locks:
         outline = lock.outline()
         with sheet.glazing():
-            halo = 1 + 0.42 * ramp(ALONG, 0.15, 0.7)
+            halo = 1.42 * ramp(ALONG, 0.05, 0.55)
             sheet.fill(move(between(lock.strand(-halo), lock.strand(halo)), 1, 5), faded(style.shade, 0.42))
         sheet.fill(outline, style.colour)
         if lock.width > 24:
@@ -56,17 +57,27 @@ def paint_locks(sheet: Sheet, style: HairStyle, locks: Iterable[Lock]) -> None:
 
 def paint_shine(sheet: Sheet, style: HairStyle, y: float) -> None:
     """The band of light around the crown, broken into strands that fan out from the parting."""
-    x = np.linspace(-196, 196, 57)
-    band = np.column_stack([x, y - 34 * (x / 196) ** 2])
+    x = np.linspace(-200, 200, 101)
+    band = np.column_stack([x, y - 36 * (x / 200) ** 2])
     with sheet.glazing():
         sheet.airbrush(ellipse(0, 180, 170, 40), faded(style.shade, 0.3), 14)
-        sheet.airbrush(between(move(band, 0, -17), move(band, 0, 17)), faded(style.shine, 0.36), 9)
-        for index, centre in enumerate(band):
-            if index % 9 in (3, 4) or index % 13 == 0:
-                continue
-            reach = 13 + 8 * np.sin(index * 2.4) + 3 * np.sin(index * 0.9)
-            direction = np.array([centre[0] / 260, 1]) * reach
-            sheet.ink(np.array([centre - direction * 0.8, centre + direction]), faded(style.shine, 0.8), 8)
+        sheet.airbrush(between(move(band, 0, -20), move(band, 0, 20)), faded(style.shine, 0.4), 10)
+        for start, end in ((3, 15), (18, 35), (39, 56), (60, 66), (69, 84), (87, 98)):
+            middle = float(band[(start + end) // 2, 1])
+            fading = gradient(
+                middle - 34, middle + 44, *(faded(style.shine, alpha) for alpha in GLINT_ALPHAS)
+            )
+            sheet.fill(_glint(band[start : end + 1], start), fading)
+
+
+def _glint(arc: Points, phase: float) -> Points:
+    """A sliver of light along an arc, with fine teeth that run down the strands."""
+    steps = np.arange(len(arc))
+    body = np.abs(np.sin(np.linspace(0, np.pi, len(arc)))) ** 0.5
+    down_strand = np.column_stack([arc[:, 0] / 300, np.ones(len(arc))])
+    above = body * (6 + (steps % 4 == 2) * (15 + 8 * np.sin(phase + steps * 1.3)))
+    below = body * (7 + (steps % 3 == 1) * (20 + 14 * np.sin(phase + steps * 2.6)))
+    return between(arc - down_strand * above[:, None], arc + down_strand * below[:, None])
 
 
 def paint_depth(sheet: Sheet, colour: str, top: float, bottom: float) -> None:

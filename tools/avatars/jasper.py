@@ -75,12 +75,12 @@ def layers() -> list[Layer]:
         _ears(),
         *face_layers(FACE_OUTLINE, shadows, "M 4 500 Q 5 514 8 523 Q 5 528 -1 530", rosiness=0.1),
         *eye_layers(EYES),
-        *mouth_layers(MouthStyle(y=566, resting_smile=2, fang=False)),
+        *mouth_layers(MouthStyle(y=566, resting_smile=3.5, fang=False)),
         _crown_tufts(),
         _fringe(),
         *brow_layers(EYES),
         *emote_layers(EYES.y + EYES.lower_height),
-        arm_layer(paint_sleeve, hand_size=1.1),
+        arm_layer(paint_sleeve, hand_size=1.05),
     ]
 
 

@@ -1,6 +1,6 @@
 """Jasper's pea coat, scarf and star pin."""
 
-from .arm import at_wrist
+from .arm import WRIST, at_wrist
 from .face import paint_neck
 from .geometry import SIDES, ellipse, flip, move, star, symmetric
 from .rig import Layer, sway
@@ -29,34 +29,41 @@ def torso_layers() -> list[Layer]:
     _paint_coat(sheet)
     for side in SIDES:
         _paint_lapel(sheet, side)
-    _paint_star_pin(sheet, 132, 852)
+    _paint_star_pin(sheet, 118, 852)
     return [
-        Layer("Torso", sheet, BODY, cell_size=28),
+        Layer("Torso", sheet, BODY),
         Layer("Scarf", _scarf(), BODY, sway("Swing", 770, 1060, 16)),
     ]
 
 
 def paint_sleeve(sheet: Sheet) -> None:
     sheet.outlined(at_wrist("M -36 14 Q 0 24 38 14 L 42 60 L -40 60"), WOOL, "#7d7a80", 2.4)
-    sleeve = "M -48 44 Q 0 56 50 44 C 60 130 68 220 66 300 Q 62 368 0 368 Q -64 368 -66 300 C -66 220 -58 130 -48 44"
+    sleeve = (
+        "M -48 44 Q 0 56 50 44 C 60 130 68 220 66 300 Q 62 368 0 368 Q -64 368 -66 300 "
+        "C -66 220 -58 130 -48 44"
+    )
     with sheet.cel(at_wrist(sleeve), COAT, COAT_LINE):
         sheet.fill(at_wrist("M 24 40 C 36 150 40 260 14 380 L 80 380 L 80 40"), COAT_SHADE)
         sheet.ink(at_wrist("M -44 50 C -54 130 -62 220 -61 310"), RIM_LIGHT, 5)
         sheet.line(at_wrist("M -60 102 Q 0 118 60 102"), COAT_LINE, 2.4)
-    _paint_button(sheet, *at_wrist("M -22 82")[0], 8)
+    _paint_button(sheet, WRIST[0] - 22, WRIST[1] + 82, 8)
 
 
 def _paint_arm(sheet: Sheet, side: int) -> None:
-    arm = "M 200 738 C 250 744 274 776 282 836 C 292 930 312 1080 318 1200 L 190 1200"
+    arm = "M 200 736 C 250 748 272 782 282 840 C 292 930 312 1080 318 1200 L 190 1200"
     with sheet.cel(flip(arm, side), COAT, COAT_LINE):
-        shade = "M 210 800 Q 240 900 240 960 L 270 1000 L 242 994 Q 246 1100 258 1200 L 180 1200"
+        shade = "M 210 800 Q 244 900 242 1000 Q 244 1100 258 1200 L 180 1200"
         sheet.fill(flip(shade, side), COAT_SHADE)
-        sheet.ink(flip("M 216 745 C 256 756 270 786 277 840 C 287 930 306 1080 312 1200", side), RIM_LIGHT, 6)
+        sheet.ink(flip("M 216 745 C 254 760 268 790 277 844 C 287 930 306 1080 312 1200", side), RIM_LIGHT, 6)
+        sheet.ink(flip("M 218 920 Q 236 890 258 872", side), faded(COAT_LINE, 0.6), 2.6)
         sheet.ink(flip("M 226 1080 Q 260 1100 286 1140", side), faded(COAT_LINE, 0.7), 2.6)
 
 
 def _paint_coat(sheet: Sheet) -> None:
-    half = "M 0 690 L 70 680 C 120 706 180 722 226 744 C 222 820 216 900 210 960 C 202 1040 198 1120 202 1200 L 0 1200"
+    half = (
+        "M 0 690 L 70 680 C 120 706 180 722 226 744 C 222 820 216 900 210 960 "
+        "C 202 1040 198 1120 202 1200 L 0 1200"
+    )
     with sheet.cel(symmetric(half), COAT, COAT_LINE):
         with sheet.cel("M -90 700 L 90 700 L 0 1010", WOOL, COAT_LINE):
             for x in range(-60, 61, 12):
@@ -68,8 +75,8 @@ def _paint_coat(sheet: Sheet) -> None:
         sheet.fill("M 10 980 L -70 1050 L -70 1200 L -82 1200 L -82 1046", COAT_SHADE)
         sheet.line("M 10 980 L -70 1050 L -70 1200", COAT_LINE)
     for side in SIDES:
-        for y in (1052, 1128):
-            _paint_button(sheet, 22 + side * 62, y + 8, 12)
+        for y in (1056, 1116):
+            _paint_button(sheet, 26 + side * 48, y, 12)
 
 
 def _paint_lapel(sheet: Sheet, side: int) -> None:
@@ -93,7 +100,6 @@ def _paint_button(sheet: Sheet, x: float, y: float, radius: float) -> None:
 
 
 def _paint_star_pin(sheet: Sheet, x: float, y: float) -> None:
-    x -= 14
     corners = star(x, y, 25, 11, 5)
     sheet.cast_shadow(corners, COAT_SHADE, 2, 5)
     with sheet.cel(corners, BRASS, BRASS_LINE, 2.2):
@@ -114,7 +120,10 @@ def _scarf() -> Sheet:
             "M -130 740 L -124 800 Q -84 826 -58 822 Q -70 930 -66 1040 L -10 1040 L -10 740", SCARF_SHADE
         )
         sheet.ink("M -90 810 Q -108 880 -110 944", faded(SCARF_LINE, 0.5), 2.4)
-    lower = "M -104 672 C -134 696 -130 742 -98 766 C -44 806 52 806 102 762 C 132 736 132 694 104 672 Q 0 720 -104 672"
+    lower = (
+        "M -104 672 C -134 696 -130 742 -98 766 C -44 806 52 806 102 762 "
+        "C 132 736 132 694 104 672 Q 0 720 -104 672"
+    )
     with sheet.cel(lower, SCARF, SCARF_LINE):
         sheet.fill("M -130 690 C -70 770 40 770 130 690 L 0 660", SCARF_SHADE)
         sheet.fill("M -120 740 C -50 800 60 790 130 724 L 130 820 L -120 820", SCARF_SHADE)

@@ -1,6 +1,7 @@
 """Serialises meshes and warps as a version 1 moc3."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 from moc3 import Moc3
@@ -79,8 +80,8 @@ class _Writer:
             position_index_counts=len(mesh.vertices),
             vertex_counts=len(mesh.indices),
             uv_begin_indices=self._extend("uv.xys", mesh.uvs.ravel().tolist()),
-            position_index_begin_indices=self._extend("position_index.indices", [*mesh.indices]),
-            mask_begin_indices=self._extend("drawable_mask.art_mesh_indices", [*masks]),
+            position_index_begin_indices=self._extend("position_index.indices", mesh.indices),
+            mask_begin_indices=self._extend("drawable_mask.art_mesh_indices", masks),
             mask_counts=len(masks),
         )
         self._add_row("draw_order_group_object", types=0, indices=index, group_indices=-1)
@@ -109,7 +110,7 @@ class _Writer:
         for name, parameter in PARAMETERS.items():
             binding = self._add_row(
                 "keyform_binding",
-                keys_begin_indices=self._extend("keys.values", [*parameter.keys]),
+                keys_begin_indices=self._extend("keys.values", parameter.keys),
                 keys_counts=len(parameter.keys),
             )
             self._add_row(
@@ -167,7 +168,7 @@ class _Writer:
         )
 
     def _add_band(self, movement: Movement) -> int:
-        bindings: list[object] = [list(PARAMETERS).index(name) for name in movement.parameters]
+        bindings = [list(PARAMETERS).index(name) for name in movement.parameters]
         begin = self._extend("keyform_binding_index.indices", bindings)
         return self._add_row("keyform_binding_band", begin_indices=begin, counts=len(bindings))
 
@@ -180,7 +181,7 @@ class _Writer:
         rows = [self._extend(f"{table}.{column}", [value]) for column, value in columns.items()]
         return rows[0]
 
-    def _extend(self, section: str, values: list[object]) -> int:
+    def _extend(self, section: str, values: Sequence[object]) -> int:
         begin = len(self._sections[section])
         self._sections[section] += values
         return begin

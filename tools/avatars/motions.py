@@ -11,6 +11,9 @@ class Motion:
     loop: bool = False
 
 
+# Parameters keep their last value, so every motion undoes what an interrupted Wave or Bounce left.
+AT_REST: dict[str, tuple[float, ...]] = {"ArmRaise": (0, 0), "BodyAngleY": (0, 0)}
+
 MOTIONS = {
     "Idle": Motion(
         10,
@@ -51,7 +54,8 @@ MOTIONS = {
 
 def motion_document(name: str) -> dict[str, object]:
     motion = MOTIONS[name]
-    segment_count = sum(len(keys) - 1 for keys in motion.curves.values())
+    curves = AT_REST | motion.curves
+    segment_count = sum(len(keys) - 1 for keys in curves.values())
     return {
         "Version": 3,
         "Meta": {
@@ -59,17 +63,18 @@ def motion_document(name: str) -> dict[str, object]:
             "Fps": 30,
             "Loop": motion.loop,
             "AreBeziersRestricted": True,
-            "FadeInTime": 0.6 if motion.loop else 0.2,
-            "FadeOutTime": 0.2,
-            "CurveCount": len(motion.curves),
+            "FadeInTime": 0.6 if motion.loop else 0.3,
+            # A fade-out would freeze each curve just short of rest.
+            "FadeOutTime": 0,
+            "CurveCount": len(curves),
             "TotalSegmentCount": segment_count,
-            "TotalPointCount": len(motion.curves) + 3 * segment_count,
+            "TotalPointCount": len(curves) + 3 * segment_count,
             "UserDataCount": 0,
             "TotalUserDataSize": 0,
         },
         "Curves": [
             {"Target": "Parameter", "Id": f"Param{parameter}", "Segments": _eased(keys, motion.duration_s)}
-            for parameter, keys in motion.curves.items()
+            for parameter, keys in curves.items()
         ],
     }
 

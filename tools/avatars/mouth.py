@@ -9,9 +9,9 @@ from .rig import Layer, Movement, Pose
 from .sheet import Sheet, faded, gradient
 from .skeleton import FACE
 
-HALF_WIDTH = 30
+HALF_WIDTH = 32
 UPPER_HEIGHT = 9
-LOWER_HEIGHT = 29
+LOWER_HEIGHT = 32
 LIP_COLOUR = "#7c3634"
 
 
@@ -37,13 +37,15 @@ def mouth_layers(style: MouthStyle) -> list[Layer]:
         return _shape(style, x, y - style.y + LOWER_HEIGHT * _gape(pose), pose)
 
     upper_lip, lower_lip = Sheet(), Sheet()
-    upper_lip.ink(move(f"M {-HALF_WIDTH - 2} 0 L {HALF_WIDTH + 2} 0", 0, style.y), LIP_COLOUR, 3.3)
+    upper_lip.ink(move(f"M {-HALF_WIDTH - 2} 0 L {HALF_WIDTH + 2} 0", 0, style.y), LIP_COLOUR, 3.9)
     lower_lip.airbrush(ellipse(0, style.y + 6, 13, 3), faded("#f08a80", 0.45), 2)
     lower_lip.ink(move("M -7 11 Q 0 13 7 11", 0, style.y), faded("#c9786c", 0.6), 2)
     inside = Movement(parameters, stretch, lambda pose: float(_gape(pose) > 0))
+    teeth = Movement(parameters, stretch, lambda pose: (_gape(pose) > 0) * (1 - pose["MouthRound"]))
     return [
         Layer("LowerLip", lower_lip, FACE, Movement(parameters, ride_lower_lip), 12),
         Layer("Mouth", _interior(style), FACE, inside, 7),
+        Layer("Teeth", _teeth(style), FACE, teeth, 7),
         Layer("UpperLip", upper_lip, FACE, Movement(parameters, ride_upper_lip), 4),
     ]
 
@@ -53,7 +55,7 @@ def _arch(x: Values) -> Values:
 
 
 def _gape(pose: Pose) -> float:
-    parted = 0.36 * pose["MouthRound"]
+    parted = 0.42 * pose["MouthRound"]
     return parted + (1 - parted) * pose["MouthOpenY"]
 
 
@@ -61,20 +63,28 @@ def _shape(style: MouthStyle, x: Values, dy: Values, pose: Pose) -> Points:
     form, smirk, roundness = pose["MouthForm"], pose["MouthSmirk"], pose["MouthRound"]
     t = x / HALF_WIDTH
     smile = float(np.interp(form, (-1, 0, 1), (-9, style.resting_smile, 12))) * (1 - roundness)
-    width = float(np.interp(form, (-1, 0, 1), (0.78, 0.9, 1.2))) * (1 - 0.55 * roundness)
+    width = float(np.interp(form, (-1, 0, 1), (0.78, 0.9, 1.2))) * (1 - 0.58 * roundness)
     width *= 1 + 0.3 * roundness * pose["MouthOpenY"]
     curve = smile * (0.5 - t**2) - smirk * (5 * t + 4 * np.clip(t, 0, None) ** 2) - 3 * _gape(pose)
     return np.column_stack([x * width + 6 * smirk, style.y + dy + curve])
 
 
+def _lip_edge(y: float, bulge: float) -> Points:
+    x = HALF_WIDTH * np.sin(np.linspace(-np.pi / 2, np.pi / 2, 65))
+    return np.column_stack([x, y + bulge * _arch(x)])
+
+
 def _interior(style: MouthStyle) -> Sheet:
     sheet, y = Sheet(), style.y
-    x = HALF_WIDTH * np.sin(np.linspace(-np.pi / 2, np.pi / 2, 65))
-    upper = np.column_stack([x, y - UPPER_HEIGHT * _arch(x)])
-    lower = np.column_stack([x, y + LOWER_HEIGHT * _arch(x)])
-    with sheet.cel(between(upper, lower), gradient(y - 5, y + 25, "#5e1f2c", "#a03c48"), LIP_COLOUR, 2.4):
-        sheet.fill(ellipse(0, y + 25, 23, 15), gradient(y + 10, y + 30, "#e86f78", "#fba09a"))
-        sheet.fill(between(upper, move(upper, 0, 7.5 * _arch(x))), "#fffaf6")
-        if style.fang:
-            sheet.fill(move("M 12 -4 L 18 8 L 23 -4", 0, y), "#fffaf6")
+    outline = between(_lip_edge(y, -UPPER_HEIGHT), _lip_edge(y, LOWER_HEIGHT))
+    with sheet.cel(outline, gradient(y - 5, y + 25, "#6e2433", "#a8404c"), LIP_COLOUR, 2.4):
+        sheet.fill(ellipse(0, y + 27, 25, 17), gradient(y + 10, y + 32, "#e86f78", "#fba09a"))
+    return sheet
+
+
+def _teeth(style: MouthStyle) -> Sheet:
+    sheet = Sheet()
+    sheet.fill(between(_lip_edge(style.y, -UPPER_HEIGHT), _lip_edge(style.y, 0))[6:-6], "#fffaf6")
+    if style.fang:
+        sheet.fill(move("M 13 -2 L 19 8 L 24 -2", 0, style.y), "#fffaf6")
     return sheet

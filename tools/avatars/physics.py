@@ -26,7 +26,11 @@ PENDULUMS = (
     Pendulum("HairSide", HEAD_AND_BODY, 10, 0.93, 1.8),
     Pendulum("HairBack", HEAD_AND_BODY, 15, 0.93, 2),
     Pendulum(
-        "Swing", (("BodyAngleX", "X", 80), ("BodyAngleZ", "Angle", 90), ("AngleX", "X", 30)), 14, 0.95, 3
+        "Swing",
+        (("BodyAngleX", "X", 80), ("BodyAngleZ", "Angle", 90), ("AngleX", "X", 30), ("Breath", "Angle", 10)),
+        14,
+        0.95,
+        3,
     ),
 )
 

@@ -28,23 +28,24 @@ EYES = EyeStyle(
     iris_colours=("#12332a", "#1f7048", "#58b85c", "#e2f28a"),
     lash_colour="#43201e",
     lash_thickness=9.5,
-    lash_flicks=("M 30 -28 Q 44 -28 55 -35 Q 51 -23 40 -17", "M 14 -37 Q 28 -37 37 -44 Q 35 -34 26 -28"),
+    lash_flicks=("M 36 -23 Q 48 -22 57 -28 Q 52 -18 41 -16", "M 24 -33 Q 36 -32 45 -39 Q 41 -29 31 -26"),
     brow="M -36 -62 C -14 -74 18 -75 44 -61",
     brow_colour="#8d3a24",
-    brow_thickness=6,
+    brow_thickness=6.5,
 )
 FACE_OUTLINE = (
-    "M 0 240 C 100 240 158 290 159 390 C 160 440 156 480 144 516 C 130 556 72 594 22 612 Q 10 616 0 616"
+    "M 0 240 C 100 240 158 290 159 390 C 160 440 153 480 141 514 C 126 558 72 596 24 614 Q 11 619 0 619"
 )
 
 FRINGE = (
     Lock("M 10 186 C -130 180 -222 290 -204 450", 58),
     Lock("M 30 186 C 140 186 222 290 206 450", 58),
-    Lock("M 10 194 C -130 210 -196 380 -140 548", 56),
-    Lock("M 34 194 C 140 214 196 380 142 548", 54),
+    Lock("M 10 194 C -130 210 -206 390 -144 556", 52),
+    Lock("M 34 194 C 140 214 206 390 146 556", 50),
     Lock("M 16 196 C -90 216 -148 320 -140 458", 70),
     Lock("M 32 196 C 110 226 146 330 142 446", 68),
-    Lock("M 28 196 C 70 250 96 330 84 412", 58),
+    Lock("M 24 196 C 30 260 40 320 46 388", 40),
+    Lock("M 26 196 C 58 250 84 330 80 416", 70),
     Lock("M 20 196 C -46 230 -92 320 -76 420", 76),
     Lock("M 22 200 C -20 260 -46 350 -34 428", 16),
     Lock("M 24 196 C -6 260 -18 370 16 452", 64),
@@ -74,13 +75,13 @@ def layers() -> list[Layer]:
         *(_ear(side) for side in SIDES),
         *face_layers(FACE_OUTLINE, shadows, "M 3 515 Q 6 522 0 526", rosiness=0.3),
         *eye_layers(EYES),
-        *mouth_layers(MouthStyle(y=559, resting_smile=6.5, fang=True)),
+        *mouth_layers(MouthStyle(y=559, resting_smile=8, fang=True)),
         *(_side_hair(side) for side in SIDES),
         _cowlick(),
         _fringe(),
         *brow_layers(EYES),
         *emote_layers(EYES.y + EYES.lower_height),
-        arm_layer(paint_sleeve, hand_size=0.98),
+        arm_layer(paint_sleeve, hand_size=0.92),
     ]
 
 
@@ -97,7 +98,10 @@ def _tail() -> Layer:
             "Q 400 996 412 964 Q 428 990 428 1022 Q 452 996 462 966 L 500 990 L 500 740 L 330 740"
         )
         sheet.fill(tip, gradient(780, 1020, "#fffaf0", "#ffe6c8"))
-        shade = "M 400 790 C 450 900 440 980 404 1060 L 408 1020 C 390 1100 340 1160 290 1200 L 500 1200 L 500 790"
+        shade = (
+            "M 400 790 C 450 900 440 980 404 1060 L 408 1020 C 390 1100 340 1160 290 1200 "
+            "L 500 1200 L 500 790"
+        )
         sheet.fill(shade, faded(HAIR.shade, 0.22))
         for strand in (
             "M 384 850 Q 392 900 378 936",
@@ -126,8 +130,11 @@ def _ear(side: int) -> Layer:
     sheet = Sheet()
     outer = "M 50 230 C 72 150 130 76 204 40 C 234 100 240 180 218 240 L 228 238 Q 214 284 180 320"
     with sheet.cel(flip(outer, side), gradient(60, 260, "#fa9a52", "#e4733b"), HAIR.line):
-        tip = "M 110 100 L 138 124 L 144 108 L 170 126 L 200 100 L 218 140 L 250 150 L 240 20 L 170 20"
-        sheet.fill(flip(tip, side), gradient(40, 140, "#4d2623", "#7d3a29"))
+        tip = (
+            "M 110 100 Q 122 112 120 136 Q 136 124 146 108 L 170 126 L 200 100 Q 214 124 218 160 "
+            "Q 226 146 228 130 L 250 160 L 240 20 L 170 20"
+        )
+        sheet.fill(flip(tip, side), gradient(40, 140, "#6b3429", "#96472d"))
     hollow = "M 100 240 C 116 170 152 116 196 84 C 216 140 214 220 184 290"
     sheet.outlined(flip(hollow, side), gradient(90, 250, "#f7b3a0", "#c9665c"), "#9a452f", 2)
     tufts = (

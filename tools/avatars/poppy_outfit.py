@@ -1,5 +1,7 @@
 """Poppy's blouse, apron and neckerchief."""
 
+import numpy as np
+
 from .arm import at_wrist
 from .face import paint_neck
 from .geometry import SIDES, between, ellipse, flip, move, normals, resample, rotate, star, symmetric
@@ -26,7 +28,7 @@ def torso_layers() -> list[Layer]:
     _paint_apron(sheet)
     _paint_collar(sheet)
     return [
-        Layer("Torso", sheet, BODY, cell_size=28),
+        Layer("Torso", sheet, BODY),
         Layer("Neckerchief", _neckerchief(), BODY, sway("Swing", 760, 880, 9)),
     ]
 
@@ -42,15 +44,21 @@ def paint_sleeve(sheet: Sheet) -> None:
 
 
 def _paint_arm(sheet: Sheet, side: int) -> None:
-    arm = "M 160 920 L 258 920 C 268 1010 288 1110 290 1200 L 176 1200"
+    arm = (
+        "M 160 920 L 258 920 C 266 1000 272 1060 284 1110 Q 296 1160 296 1200 L 196 1200 "
+        "C 192 1100 172 1020 160 920"
+    )
     with sheet.cel(flip(arm, side), CREAM, CREAM_LINE):
-        shade = "M 150 900 L 280 900 L 270 990 Q 232 990 208 1010 C 204 1080 214 1140 222 1200 L 150 1200"
+        shade = "M 150 900 L 280 900 L 270 990 Q 232 990 208 1010 C 208 1080 222 1140 232 1200 L 150 1200"
         sheet.fill(flip(shade, side), CREAM_SHADE)
         sheet.ink(flip("M 240 990 Q 250 1070 262 1130", side), faded(CREAM_LINE, 0.5), 2.2)
     sheet.outlined(flip("M 164 940 L 262 920 L 266 958 Q 220 982 168 976", side), "#f08a68", RED_LINE, 2.4)
     puff = "M 150 728 C 200 716 240 750 256 806 C 272 856 286 904 262 930 Q 216 960 160 950"
     with sheet.cel(flip(puff, side), CREAM, CREAM_LINE):
-        shade = "M 150 760 Q 196 830 196 900 L 212 880 L 222 918 L 240 890 L 250 908 L 290 870 L 290 970 L 150 970"
+        shade = (
+            "M 150 760 Q 198 830 196 912 Q 206 906 210 886 Q 214 910 224 920 Q 256 912 280 860 "
+            "L 290 970 L 150 970"
+        )
         sheet.fill(flip(shade, side), CREAM_SHADE)
         for fold in (
             "M 206 948 Q 212 920 210 886",
@@ -76,7 +84,8 @@ def _paint_blouse(sheet: Sheet) -> None:
 def _paint_apron(sheet: Sheet) -> None:
     for side in SIDES:
         edge = resample("M 142 716 C 140 780 134 840 126 900", 121)
-        frill = edge + normals(edge) * [[20 + 7 * abs(step % 20 / 10 - 1) ** 2 * -1] for step in range(121)]
+        scallops = np.array([[20 - 7 * (step % 20 / 10 - 1) ** 2] for step in range(len(edge))])
+        frill = edge + normals(edge) * scallops
         sheet.cast_shadow(flip(between(edge, frill), side), CREAM_SHADE, side * 5, 4)
         sheet.outlined(flip(between(edge, frill), side), "#fffdf8", CREAM_LINE, 2)
         strap = "M 110 708 L 144 718 C 142 780 136 840 128 900 L 94 900 C 102 840 108 780 110 708"

@@ -69,7 +69,7 @@ class Layer:
     sheet: Sheet
     warp: Warp
     movement: Movement = STILL
-    cell_size: int = 20
+    cell_size: int = 28
     masks: tuple[str, ...] = ()
 
 

@@ -6,6 +6,8 @@ from .geometry import CANVAS_HEIGHT, Points, move, ramp, rotate
 from .rig import Movement, Pose, Warp
 
 NECK_PIVOT = (0, 600)
+# The head sits this much lower than it is drawn, so that looking up does not bare a long neck.
+NECK_OVERLAP = 14
 
 
 def _pose_body(points: Points, pose: Pose) -> Points:
@@ -20,7 +22,8 @@ def _pose_body(points: Points, pose: Pose) -> Points:
 
 def _roll_head(points: Points, pose: Pose) -> Points:
     # Hair that reaches the shoulders hangs instead of rolling with the head.
-    return rotate(points, pose["AngleZ"] * 0.45 * ramp(points[:, 1], 900, 600), NECK_PIVOT)
+    rolled = rotate(points, pose["AngleZ"] * 0.45 * ramp(points[:, 1], 800, 560), NECK_PIVOT)
+    return move(rolled, 0, NECK_OVERLAP)
 
 
 BODY = Warp("Body", None, Movement(("BodyAngleX", "BodyAngleY", "BodyAngleZ", "Breath"), _pose_body))
