@@ -1,0 +1,56 @@
+"""When to draw. Without a GPU, every frame is time taken from the language model."""
+
+import math
+
+from vtuber.world.messages import Hearing, Hurrying
+
+GPU_FPS = 60.0
+SPEECH_FPS = 16.5
+LISTENER_FPS = 5.5
+IDLE_FPS = 5.0
+HEARING_FPS = 2.0
+LONGEST_HURRY_S = 4.0
+
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "gdi generic", "basic render")
+
+
+def is_software(renderer: str) -> bool:
+    return any(name in renderer.casefold() for name in _SOFTWARE_RENDERERS)
+
+
+class Pacer:
+    def __init__(self, software: bool) -> None:
+        self._software = software
+        self._hearing = False
+        self._hurry_ends_at: float | None = None
+        self._beat_at = -math.inf
+        self._frames = 0
+
+    def observe(self, update: Hearing | Hurrying, now: float) -> None:
+        if isinstance(update, Hearing):
+            self._hearing = update.active
+        elif not update.active:
+            self._hurry_ends_at = None
+        elif self._hurry_ends_at is None:
+            self._hurry_ends_at = now + LONGEST_HURRY_S
+
+    def next_frame_at(self, speaking: bool) -> float:
+        due = self._beat_at + self._interval_s(speaking)
+        if self._software and not speaking and self._hurry_ends_at is not None:
+            return max(due, self._hurry_ends_at)
+        return due
+
+    def begin_frame(self, now: float, speaking: bool) -> None:
+        """A slightly late frame keeps the beat, so that lateness does not add up to a lower rate."""
+        due = self.next_frame_at(speaking)
+        self._beat_at = due if 0 <= now - due < self._interval_s(speaking) else now
+        self._frames += 1
+
+    def listener_moves(self, place: int) -> bool:
+        """During speech in software, those who only listen take turns to be redrawn."""
+        return not self._software or (self._frames + place) % round(SPEECH_FPS / LISTENER_FPS) == 0
+
+    def _interval_s(self, speaking: bool) -> float:
+        if not self._software:
+            return 1 / GPU_FPS
+        return 1 / (SPEECH_FPS if speaking else HEARING_FPS if self._hearing else IDLE_FPS)

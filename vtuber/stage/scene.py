@@ -1,0 +1,123 @@
+"""Puts the picture together: the background, each avatar in a column of its own, and the subtitle."""
+
+import random
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtOpenGL import QOpenGLTexture
+from PySide6.QtSvg import QSvgRenderer
+
+from vtuber import paths
+from vtuber.stage import framing
+from vtuber.stage.acting import Actor
+from vtuber.stage.avatar import DamagedAvatarError, read_avatar
+from vtuber.stage.canvas import Canvas, texture_of
+from vtuber.stage.framing import Box
+from vtuber.stage.puppet import Puppet, start_renderer
+from vtuber.stage.stage import Performer
+from vtuber.stage.subtitle_card import INK, SubtitleCard
+from vtuber.stage.subtitles import Subtitle, Subtitler
+from vtuber.world.messages import Cue
+
+BACKGROUND = paths.BUNDLED / "assets" / "backgrounds" / "harbour.svg"
+OUTLINE_PIXELS = 256
+
+
+class Figure:
+    def __init__(self, performer: Performer, cast: Sequence[str]) -> None:
+        avatar = read_avatar(performer.avatar)
+        self.puppet = Puppet(avatar)
+        self.actor = Actor(performer.name, cast, avatar, self.puppet.rest, random.Random())
+        outline = _outline(self.puppet)
+        if outline is None:
+            raise DamagedAvatarError(performer.avatar)
+        self.outline = outline
+
+
+class Scene:
+    def __init__(self, performers: Sequence[Performer], size: QSize) -> None:
+        start_renderer()
+        self._colours = {performer.name: QColor(performer.colour) for performer in performers}
+        self._figures = [Figure(performer, list(self._colours)) for performer in performers]
+        self.resize(size)
+
+    def resize(self, size: QSize) -> None:
+        self.size = size
+        width, height = size.width(), size.height()
+        self.canvas = Canvas(size)
+        self._background = _background(size)
+        self._card = SubtitleCard(width, height)
+        self._subtitler = Subtitler(self._card.wrap)
+        self._columns = framing.columns(len(self._figures), width, height)
+        for figure, column in zip(self._figures, self._columns, strict=True):
+            target = framing.place_figure(figure.outline, len(column), height)
+            figure.puppet.place(figure.outline, target, len(column), height)
+        # Fonts load and shaders compile on first use, which must not be the first word spoken.
+        self._change_subtitle(Subtitle("Aa", ("Aa 你好",)))
+        self._redraw(range(len(self._figures)), self.canvas.all_columns)
+
+    def draw(self, at: float, cue: Cue | None, listener_moves: Callable[[int], bool]) -> None:
+        """Brings the canvas up to the moment `at`."""
+        moving = [
+            place
+            for place, figure in enumerate(self._figures)
+            if cue is None or figure.actor.name == cue.speaker or listener_moves(place)
+        ]
+        subtitle = self._subtitler.subtitle(at, cue)
+        subtitle_changed = subtitle != self._subtitle
+        everyone = range(len(self._figures))
+        for place in everyone if subtitle_changed else moving:
+            actor, puppet = self._figures[place].actor, self._figures[place].puppet
+            puppet.pose(at, actor.pose(at, cue), actor.lips(at, cue))
+        if subtitle_changed:
+            self._change_subtitle(subtitle)
+            self._redraw(everyone, self.canvas.all_columns)
+        else:
+            for place in moving:
+                self._redraw([place], self._columns[place])
+
+    def _change_subtitle(self, subtitle: Subtitle | None) -> None:
+        self._subtitle = subtitle
+        self._subtitle_texture: QOpenGLTexture | None = None
+        if subtitle:
+            colour = self._colours.get(subtitle.speaker, INK)
+            self._subtitle_texture = texture_of(self._card.paint(subtitle, colour))
+
+    def _redraw(self, places: Sequence[int], span: range) -> None:
+        self.canvas.copy(self._background, span)
+        for place in places:
+            self.canvas.draw_in(self._columns[place])
+            self._figures[place].puppet.draw()
+        if self._subtitle_texture:
+            self.canvas.overlay(self._subtitle_texture, self._card.area, span)
+
+
+def _background(size: QSize) -> Canvas:
+    drawing = QSvgRenderer(str(BACKGROUND))
+    image = QImage(size, QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.black)
+    cover = QRectF()
+    cover.setSize(drawing.defaultSize().scaled(size, Qt.AspectRatioMode.KeepAspectRatioByExpanding))
+    cover.moveCenter(QRectF(image.rect()).center())
+    with QPainter(image) as painter:
+        drawing.render(painter, cover)
+    canvas = Canvas(size)
+    canvas.overlay(texture_of(image), image.rect(), canvas.all_columns)
+    return canvas
+
+
+def _outline(puppet: Puppet) -> Box | None:
+    """The box around what the avatar draws at rest; its canvas often has wide empty margins."""
+    side = OUTLINE_PIXELS
+    canvas = Canvas(QSize(side, side))
+    puppet.show_canvas(side, side)
+    puppet.pose(0.0, puppet.rest, {})
+    puppet.draw()
+    image = canvas.image().convertToFormat(QImage.Format.Format_Alpha8)
+    rows, columns = np.nonzero(np.frombuffer(image.constBits(), np.uint8).reshape(side, side)[::-1] > 32)
+    if not len(rows):
+        return None
+    left, bottom = 2 * columns.min() / side - 1, 2 * rows.min() / side - 1
+    return puppet.locate(Box(left, bottom, 2 * (np.ptp(columns) + 1) / side, 2 * (np.ptp(rows) + 1) / side))

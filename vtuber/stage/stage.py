@@ -1,0 +1,74 @@
+"""The stage, as the show sees it."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from vtuber.settings import StageSettings
+from vtuber.stage.avatar import find_avatar
+from vtuber.stage.frame_stats import FrameStats
+from vtuber.stage.window_process import WindowProcess, has_screen
+from vtuber.world.messages import Command, Cue, Hearing, Hurrying, Publish, Silence, Update
+
+__all__ = ["TITLE", "Performer", "Stage", "StageConfig", "find_avatar", "has_screen"]
+
+TITLE = "VTuber Stage"  # OBS finds the window by this.
+FEW_CORES = 4
+
+
+@dataclass(frozen=True)
+class Performer:
+    name: str
+    colour: str
+    avatar: Path  # the model3.json
+
+
+@dataclass(frozen=True)
+class StageConfig:
+    performers: tuple[Performer, ...]
+    width: int
+    height: int
+
+
+class Stage(WindowProcess):
+    def __init__(
+        self,
+        performers: Sequence[Performer],
+        settings: StageSettings,
+        publish: Publish,
+        send: Callable[[Command], None],
+    ) -> None:
+        self.frame_stats: deque[FrameStats] = deque(maxlen=1000)  # one for each stretch of speech
+        self._send = send
+        self._sounding: list[Cue] = []
+        super().__init__(
+            "stage",
+            "vtuber.stage.window:run",
+            StageConfig(tuple(performers), settings.width, settings.height),
+            publish,
+            backlog=lambda: self._sounding,
+            on_message=self._receive,
+            env=_software_renderer_tuning(),
+        )
+
+    def observe(self, update: Update) -> None:
+        if isinstance(update, Cue | Silence):
+            self._sounding = [update] if isinstance(update, Cue) else []
+        if isinstance(update, Cue | Silence | Hearing | Hurrying):
+            self.child.send(update)
+
+    def _receive(self, message: FrameStats | Command) -> None:
+        if isinstance(message, FrameStats):
+            self.frame_stats.append(message)
+        else:
+            self._send(message)
+
+
+def _software_renderer_tuning() -> dict[str, str]:
+    """Read only by Mesa's llvmpipe: one mipmap level a pixel, and no threads to fight the model's."""
+    tuning = {"LP_PERF": "no_mip_linear"}
+    if (os.cpu_count() or 1) <= FEW_CORES:
+        tuning["LP_NUM_THREADS"] = "0"
+    return {name: value for name, value in tuning.items() if name not in os.environ}

@@ -1,0 +1,142 @@
+"""The stage's window and its frame loop. Runs in the stage's own process."""
+
+import dataclasses
+import json
+import math
+import os
+import statistics
+import sys
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtGui import QExposeEvent, QGuiApplication, QOpenGLContext, QSurface, QSurfaceFormat, QWindow
+
+from vtuber.engines.link import Link
+from vtuber.errors import UserError
+from vtuber.stage import desktop
+from vtuber.stage.frame_stats import FrameRecorder
+from vtuber.stage.pacing import Pacer, is_software
+from vtuber.stage.scene import Scene
+from vtuber.stage.speech_track import SpeechTrack
+from vtuber.stage.stage import TITLE, StageConfig
+from vtuber.world.messages import Cue, Hearing, Hurrying, Quit, Silence, Update
+
+GL_RENDERER = 0x1F01
+
+
+class StageWindow(QWindow):
+    def __init__(self, config: StageConfig, send: Callable[[object], None]) -> None:
+        super().__init__()
+        self._send = send
+        self._open(QSize(config.width, config.height))
+        self._context = self._start_opengl()
+        renderer = str(self._context.functions().glGetString(GL_RENDERER))
+        print(f"Drawing with {renderer}", file=sys.stderr)
+        self._scene = Scene(config.performers, self._pixel_size())
+        self._pacer = Pacer(is_software(renderer))
+        self._track = SpeechTrack()
+        self._recorder = FrameRecorder()
+        self._draw_times_s = deque([0.0], maxlen=9)
+        self._speaking = False  # in the frame on screen
+        self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._draw)
+
+    def observe(self, update: Update) -> None:
+        match update:
+            case Cue():
+                self._track.add(update)
+            case Silence():
+                self._track.silence()
+                self._report()
+            case Hearing() | Hurrying():
+                self._pacer.observe(update, time.perf_counter())
+        self._schedule()
+
+    def exposeEvent(self, event: QExposeEvent) -> None:
+        self._timer.start(0)
+
+    def closeEvent(self, event: QEvent) -> None:
+        self._send(Quit())
+
+    def _open(self, pixels: QSize) -> None:
+        plain = QSurfaceFormat()
+        plain.setDepthBufferSize(0)
+        plain.setStencilBufferSize(0)
+        self.setSurfaceType(QSurface.SurfaceType.OpenGLSurface)
+        self.setFormat(plain)
+        self.setTitle(TITLE)
+        area = desktop.free_area()
+        size = pixels / self.devicePixelRatio()
+        size = size.scaled(size.boundedTo(area.size()), Qt.AspectRatioMode.KeepAspectRatio)
+        # A fixed size keeps the picture where it is in the streamer's OBS scene.
+        self.setMinimumSize(size)
+        self.setMaximumSize(size)
+        self.setGeometry(area.x(), area.y(), size.width(), size.height())
+
+    def _start_opengl(self) -> QOpenGLContext:
+        context = QOpenGLContext(self)
+        context.setFormat(self.requestedFormat())
+        if context.create() and context.format().majorVersion() >= 2:
+            self.create()
+            if context.makeCurrent(self):
+                return context
+        raise UserError(
+            "The stage needs OpenGL 2, which this screen lacks; install or update the graphics driver."
+        )
+
+    def _pixel_size(self) -> QSize:
+        return self.size() * self.devicePixelRatio()
+
+    def _lead_s(self) -> float:
+        """From starting a frame to its being seen."""
+        return statistics.median(self._draw_times_s)
+
+    def _schedule(self) -> None:
+        now = time.perf_counter()
+        lead_s = self._lead_s()
+        # The frame that shuts the mouth is one of speech, so that nothing can put it off.
+        due = self._pacer.next_frame_at(self._speaking or self._track.cue_at(now + lead_s) is not None)
+        if not self._speaking and (first_sound_at := self._track.next_start(now + lead_s)):
+            due = min(due, first_sound_at - lead_s)
+        self._timer.start(math.ceil(1000 * max(0.0, due - now)))
+
+    def _draw(self) -> None:
+        if not self.isExposed() or not self._context.makeCurrent(self):
+            return
+        if self._scene.size != self._pixel_size():
+            self._scene.resize(self._pixel_size())
+        started = time.perf_counter()
+        seen_at = started + self._lead_s()
+        cue = self._track.cue_at(seen_at)
+        self._speaking = cue is not None
+        self._pacer.begin_frame(started, self._speaking)
+        self._scene.draw(seen_at, cue, self._pacer.listener_moves)
+        self._scene.canvas.copy_to_window()
+        self._context.swapBuffers(self)
+        swapped_at = time.perf_counter()
+        self._draw_times_s.append(swapped_at - started)
+        if self._speaking:
+            self._recorder.record(seen_at, swapped_at, time.process_time())
+        self._schedule()
+
+    def _report(self) -> None:
+        if stats := self._recorder.finish():
+            print(json.dumps(dataclasses.asdict(stats)), file=sys.stderr, flush=True)
+            self._send(stats)
+
+
+def _die(kind: type[BaseException], error: BaseException, trace: object) -> None:
+    """Qt would carry on with a frozen picture; a dead stage is restarted."""
+    traceback.print_exception(error)
+    os._exit(1)
+
+
+def run(link: Link, config: StageConfig) -> None:
+    sys.excepthook = _die
+    application = desktop.start_application(QGuiApplication, link)
+    window = StageWindow(config, link.send)
+    window.show()
+    desktop.serve(application, link, window.observe)

@@ -1,0 +1,42 @@
+"""The control room's colours and style."""
+
+NIGHT = "#12152a"
+PANEL = "#1b1f3a"
+RAISED = "#2a3055"
+TEXT = "#eceefa"
+FAINT = "#9aa1c7"
+ACCENT = "#ffc978"
+GOOD = "#6fdca0"
+BAD = "#ff8585"
+VIEWER = "#b9a8ff"
+
+STYLE = f"""
+QWidget {{ background: {NIGHT}; color: {TEXT}; font-size: 14px; }}
+QLabel {{ background: transparent; }}
+QLabel#status {{ font-weight: 600; }}
+QLabel#faint {{ color: {FAINT}; font-size: 13px; }}
+QLabel#hearing {{ color: {GOOD}; font-size: 13px; }}
+QToolTip {{ background: {RAISED}; color: {TEXT}; border: none; padding: 4px; }}
+QTextEdit {{ background: {PANEL}; border: none; border-radius: 10px; padding: 4px 6px; }}
+QLineEdit {{ background: {PANEL}; border: 1px solid {RAISED}; border-radius: 8px; padding: 9px 10px;
+    placeholder-text-color: {FAINT}; }}
+QLineEdit:focus, QPushButton:focus {{ border-color: {ACCENT}; }}
+QPushButton {{ background: {RAISED}; border: 1px solid transparent; border-radius: 8px; padding: 9px 12px;
+    outline: none; }}
+QPushButton:hover {{ background: #373e6d; }}
+QPushButton:disabled {{ background: {PANEL}; color: #626992; }}
+QPushButton#send {{ background: {ACCENT}; color: {NIGHT}; font-weight: 600; }}
+QPushButton#mode {{ background: {PANEL}; color: {FAINT}; padding: 6px 8px; font-size: 13px; }}
+QPushButton#mode:checked {{ background: #414a85; color: {TEXT}; }}
+QPushButton#mute:checked {{ background: {BAD}; color: {NIGHT}; }}
+QPushButton#talk:pressed {{ background: {GOOD}; color: {NIGHT}; }}
+QPushButton#dismiss {{ background: transparent; padding: 0 6px; font-size: 18px; }}
+QFrame#fault {{ background: #47222f; border-left: 4px solid {BAD}; border-radius: 6px; }}
+QFrame#info {{ background: #1f3350; border-left: 4px solid #7db8ff; border-radius: 6px; }}
+QProgressBar {{ background: {PANEL}; border: none; border-radius: 2px; max-height: 4px; }}
+QProgressBar::chunk {{ background: {ACCENT}; border-radius: 2px; }}
+QScrollBar:vertical {{ background: {PANEL}; width: 8px; }}
+QScrollBar::handle:vertical {{ background: #414a85; border-radius: 4px; min-height: 24px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+"""
