@@ -18,6 +18,12 @@ class ShowSettings(Table):
         default="Host", min_length=1, max_length=40, description="What the characters call you."
     )
     pause_s: float = Field(default=0.3, ge=0, le=10, description="Silence between two replies.")
+    reply_s: float = Field(
+        default=6,
+        ge=1,
+        le=60,
+        description="A reply ends with the first sentence that takes it past this length.",
+    )
     chime_in: float = Field(
         default=0.3,
         ge=0,
@@ -50,7 +56,6 @@ class ModelSettings(Table):
         default="auto", description="Layers on the GPU; `auto` fits them to the free memory."
     )
     temperature: float = Field(default=0.7, ge=0, le=2, description="Higher is more surprising.")
-    reply_tokens: int = Field(default=60, ge=16, le=400, description="Longest reply.")
 
 
 class HearingSettings(Table):

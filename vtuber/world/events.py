@@ -67,7 +67,7 @@ class Event:
     kind: Kind
     author: Author
     text: str
-    at: float  # on the event loop's clock
+    at: float  # on the show's Clock
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     addressee: str | None = None
     amount: float = 0.0

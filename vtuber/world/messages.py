@@ -118,7 +118,7 @@ class Silence:
 
 @dataclass(frozen=True)
 class Spoken:
-    """A task is over. `text` is the part that was heard; times are on the event loop's clock."""
+    """A task is over. `text` is the part that was heard; times are on the show's Clock."""
 
     task_id: str
     speaker: str

@@ -1,10 +1,16 @@
-"""What the engines offer the rest of the show."""
+"""What engines, speakers and agents offer the Sandbox and each other."""
 
-from collections.abc import AsyncGenerator, Sequence
+import asyncio
+from collections.abc import AsyncGenerator, Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from vtuber.world.clauses import Samples
+from vtuber.world.clauses import Clause, Samples
+from vtuber.world.conversation import Exchange
+from vtuber.world.events import Event
+
+# Ends a model's stream that was cut off by the token limit. From the private use area, so never real text.
+OUT_OF_TOKENS = "\ue001"
 
 
 @dataclass(frozen=True)
@@ -20,14 +26,21 @@ class Prompt:
     max_tokens: int = 0
     stale_openings: tuple[str, ...] = ()  # first words that the reply should not start with
 
+    def leads_to(self, later: "Prompt") -> bool:
+        """Whether reading this prompt is a head start on `later`."""
+        *settled, last = self.messages
+        return (
+            self.owner == later.owner
+            and len(later.messages) > len(settled)
+            and list(later.messages[: len(settled)]) == settled
+            and later.messages[len(settled)].text.startswith(last.text)
+        )
+
 
 class LanguageModel(Protocol):
     @property
     def reading_speed(self) -> float:
         """Prompt tokens a second, as measured."""
-
-    @property
-    def context_tokens(self) -> int: ...
 
     def write(self, prompt: Prompt) -> AsyncGenerator[str, None]:
         """Streams the reply. Closing the stream stops the computation."""
@@ -52,3 +65,50 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str]) -> Samples:
         """One unit vector a text."""
+
+
+class Playback(Protocol):
+    @property
+    def played_s(self) -> float: ...
+
+    @property
+    def finished(self) -> asyncio.Future[float]:
+        """Gives the time at which the last sample reaches the ear."""
+
+
+class Speakers(Protocol):
+    def play(self, clause: Clause, on_start: Callable[[float], None]) -> Playback:
+        """Queues a clause. Each time it starts or resumes, `on_start` gets the time of its first sample."""
+
+    def pause(self) -> None: ...
+
+    def resume(self) -> None: ...
+
+    def clear(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What a performer needs to answer an event."""
+
+    event: Event
+    history: Sequence[Exchange]
+    slack_s: Callable[[], float]  # sound still to play before the audience is left waiting
+    mark: Callable[[str], None]  # notes that a stage of the reply is done
+
+
+@dataclass(frozen=True)
+class Reply:
+    skill: str
+    clauses: AsyncGenerator[Clause, None]
+
+
+class Performer(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def respond(self, turn: Turn) -> Reply:
+        """Changes nothing, since the reply may never be heard."""
+
+    async def read_ahead(self, history: Sequence[Exchange], so_far: Event | None = None) -> None:
+        """Gets ready for the next turn, of which `so_far` may be the beginning."""

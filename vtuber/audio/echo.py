@@ -1,0 +1,66 @@
+"""Takes the show's own sound out of the microphone, so that the host can use speakers."""
+
+import threading
+
+import numpy as np
+import soxr
+from pywebrtc_audio import EchoCanceller
+
+from vtuber.world.clauses import HEARING_RATE, Samples
+
+FRAME = HEARING_RATE // 100  # the canceller works on 10 ms
+MOST_BACKLOG = HEARING_RATE // 2
+BACKLOG_CHECK_FRAMES = 50
+
+
+class _Buffer:
+    """Samples at HEARING_RATE, from a stream at any rate."""
+
+    def __init__(self, rate: int) -> None:
+        self.samples: Samples = np.zeros(0, np.float32)
+        # Better qualities hold samples back for longer than an echo takes to arrive.
+        self._resampler = (
+            soxr.ResampleStream(rate, HEARING_RATE, 1, quality="LQ") if rate != HEARING_RATE else None
+        )
+
+    def add(self, block: Samples) -> None:
+        block = self._resampler.resample_chunk(block) if self._resampler else block
+        self.samples = np.concatenate([self.samples, block])[-MOST_BACKLOG:]
+
+    def take(self, count: int) -> Samples:
+        taken, self.samples = self.samples[:count], self.samples[count:]
+        return taken
+
+
+class EchoFilter:
+    """`played` runs on the speakers' thread and `clean` on the microphone's."""
+
+    def __init__(self, speaker_rate: int, microphone_rate: int) -> None:
+        self._canceller = EchoCanceller(HEARING_RATE)
+        self._far, self._near = _Buffer(speaker_rate), _Buffer(microphone_rate)
+        self._lock = threading.Lock()
+        self._backlogs: list[int] = []
+
+    def played(self, block: Samples) -> None:
+        with self._lock:
+            self._far.add(block)
+
+    def clean(self, block: Samples) -> Samples:
+        self._near.add(block)
+        frames = [
+            self._canceller.process(self._near.take(FRAME), self._reference())
+            for _ in range(len(self._near.samples) // FRAME)
+        ]
+        return np.concatenate([np.zeros(0, np.float32), *frames])
+
+    def _reference(self) -> Samples:
+        with self._lock:
+            frame = self._far.take(FRAME) if len(self._far.samples) >= FRAME else np.zeros(FRAME, np.float32)
+            self._backlogs.append(len(self._far.samples))
+            if len(self._backlogs) == BACKLOG_CHECK_FRAMES:
+                # A reference that waits here reaches the canceller after its own echo. The two devices'
+                # clocks drift, so samples that were never needed are dropped.
+                if min(self._backlogs) >= 2 * FRAME:
+                    self._far.take(min(self._backlogs) - FRAME)
+                self._backlogs.clear()
+        return frame

@@ -1,0 +1,1 @@
+"""Local voices through Piper."""

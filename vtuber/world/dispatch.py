@@ -1,0 +1,55 @@
+"""Who answers: the character addressed, or else the next in rotation."""
+
+import random
+import re
+from collections.abc import Sequence
+
+from vtuber.world.events import Event, Kind
+
+_GREETING = r"(?:(?:hey|hi|hello|ok|okay|so|and|but|well|yo|thanks)\W+)?"
+
+
+def named_in(text: str, names: Sequence[str]) -> str | None:
+    """The name that `text` speaks to, or failing that the first it mentions."""
+
+    def mention(name: str) -> str:
+        # Not \b: Chinese puts no spaces around a name.
+        return rf"(?<![a-z0-9])(?:{re.escape(name)}|{re.escape(name.split()[0])})(?![a-z0-9])"
+
+    for pattern in (r"@{}", r"[,，]\s*{}\W*$", rf"^\W*{_GREETING}{{}}", "{}"):
+        found = [
+            (match.start(), -len(match[0]), name)
+            for name in names
+            if (match := re.search(pattern.replace("{}", mention(name)), text, re.IGNORECASE))
+        ]
+        if found:
+            return min(found)[2]
+    return None
+
+
+class Dispatcher:
+    def __init__(self, names: Sequence[str], chime_in: float, chance: random.Random) -> None:
+        self._order = list(names)  # whoever has waited longest comes first
+        self._chime_in = chime_in
+        self._chance = chance
+
+    @property
+    def rotation(self) -> Sequence[str]:
+        return tuple(self._order)
+
+    def choose(self, event: Event, busy: str | None = None) -> str:
+        """`busy` has a reply on its way and so counts as having spoken."""
+        if event.addressee in self._order:
+            return event.addressee
+        addressee = named_in(event.text, self._order) if event.kind is not Kind.GAME else None
+        return addressee or next((name for name in self._order if name != busy), self._order[0])
+
+    def spoke(self, name: str) -> None:
+        self._order.remove(name)
+        self._order.append(name)
+
+    def who_chimes_in(self, speaker: str, line: str) -> str | None:
+        others = [name for name in self._order if name != speaker]
+        if named := named_in(line, others):
+            return named
+        return others[0] if others and self._chance.random() < self._chime_in else None

@@ -1,0 +1,23 @@
+"""Telling the time, and waiting for a state to come about."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeAlias
+
+# Seconds. The show uses `time.perf_counter`, which its child processes share.
+Clock: TypeAlias = Callable[[], float]
+
+
+class Changes:
+    """Whoever changes the shared state calls `notify`; whoever waits names the state it waits for."""
+
+    def __init__(self) -> None:
+        self._next = asyncio.Event()
+
+    def notify(self) -> None:
+        self._next.set()
+        self._next = asyncio.Event()
+
+    async def until(self, holds: Callable[[], object]) -> None:
+        while not holds():
+            await self._next.wait()
