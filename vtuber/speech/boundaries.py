@@ -3,13 +3,15 @@
 import regex
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
+CHARACTERS_PER_WORD = 1.5  # in those scripts
+SCALE_WORDS = "thousand|million|billion|trillion"
 
 # These lead into a name or a number, so their full stop never ends a sentence.
-_LEADING = r"\b(?:Mrs?|Ms|Dr|Prof|Mt|Sgt|Capt|Lt|Rev|(?i:vs|e\.g|i\.e|approx|cf|pp|vol|fig(?=\. \d)))"
+_LEADING = r"\b(?:Mrs?|Ms|Dr|Prof|Mt|Sgt|Capt|Lt|Rev|(?i:vs|e\.g|i\.e|approx|cf|pp|vol|fig(?=\.\ \d)))"
 # These may also be a sentence's last word, which only the next word can show.
 _AMBIGUOUS = (
     r"(?:(?<![\w'’])(?:[Ss]t|[Cc]o|Jr|Sr|Inc|Ltd|Corp|Ave|etc|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|Ph\.D"
-    r"|(?:\p{Latin}\.)*\p{Latin})|N°)"
+    r"|(?:\p{Latin}\.)*\p{Latin})(?<!\b[a-z]+\ I)|N°)"
 )
 _OPENERS = (
     "A|An|And|Are|But|Can|Did|Do|He|Her|His|How|I|If|In|Is|It|Let|My|Now|Oh|She|So|That|The|Then|There|They"
@@ -20,10 +22,10 @@ _CLAUSE_END = regex.compile(
     rf"""
       \n
     | (?<!《[^》]*) (?: [!?;。！？；，、：।؟،] | (?<!\d)[,—] ) (?P<closers>{_CLOSERS})
-    | (?: [,:—] | (?<!\d)[~～]+ | … | \.\. | (?<![\d ]|\b\w)\ (?:--?|–) ) {_CLOSERS} (?=\s|{UNSPACED}(?<![,:].))
+    | (?: [:—] | (?<!\d)[~～] | … | \.\. | (?<=\p{{L}}{{2}})\ (?:--?|–) ) {_CLOSERS} (?=\s|{UNSPACED})
     | (?: … | \.\.\. | (?<!\d)-- ) (?=\p{{L}})
     | (?<=\d), (?=\D)
-    | (?<!{_LEADING}|{_AMBIGUOUS}|\bNo) \. {_CLOSERS} (?=\s|{UNSPACED})
+    | (?<!{_LEADING}|{_AMBIGUOUS}|\bNo) \. (?: (?=\s|{UNSPACED}) | [\"”'’)]+ (?=\ \P{{Ll}}|{UNSPACED}) )
     | (?<={_AMBIGUOUS}) \. {_CLOSERS} (?=\ (?:{_OPENERS})[^\w.])
     | (?<=\bNo) \. {_CLOSERS} (?=\ \D)
     """,
@@ -32,7 +34,7 @@ _CLAUSE_END = regex.compile(
 # After a plain word: how numbers, signs, initials and abbreviations are read depends on what follows them.
 _WORD_GAP = regex.compile(
     r"(?<=(?:^|[\s(\"“'])(?:I|[\p{L}\p{M}][\p{L}\p{M}'’-]*[\p{L}\p{M}])[\"”)]?)"
-    r"(?<!\d[^\p{L}]*(?:thousand|[mb]illion|trillion)) "
+    rf"(?<!\d (?:{SCALE_WORDS})) "
     rf"|(?<={UNSPACED})(?={UNSPACED})"
 )
 _LEANS_FORWARD = regex.compile(r"(?i)(?:\b(?:an?|the|my|your|our|their|its|of)|[第这那一很不])$")
@@ -55,4 +57,4 @@ def word_gap(text: str, min_words: int) -> int | None:
 
 def _count_words(text: str) -> float:
     spaced, characters = regex.subn(UNSPACED, " ", text)
-    return len(regex.findall(r"\S*\w\S*", spaced)) + characters / 1.5
+    return len(regex.findall(r"\S*\w\S*", spaced)) + int(characters) / CHARACTERS_PER_WORD

@@ -7,13 +7,13 @@ import regex
 
 from vtuber.speech.boundaries import UNSPACED, clause_end, word_gap
 from vtuber.speech.markup import END, Action, MarkupReader
-from vtuber.speech.spoken_form import spoken_form
+from vtuber.speech.spoken_form import close_up, spoken_form
 
 LONG_CLAUSE_BYTES = 160  # UTF-8 size follows speaking time across scripts better than length does
 MAX_CLAUSE_BYTES = 240
 
 _LEFT_OVER = regex.compile(
-    r"^(?:[\s,!?;:…—~～)）”’」』。！？；，、：]|\.(?!\d)|(?<=[.!?])[\"']|[\"'](?=\s|$))+"
+    r"^(?:[\s,!?;:…—～)）”’」』。！？；，、：]|[.~](?!\p{Sc}?\d)|(?<=[.!?])[\"']|[\"'](?=\s|$))+"
 )
 _WIDE = regex.compile(rf"{UNSPACED}|[\u3000-\u303f\uff00-\uffef]")
 
@@ -103,8 +103,7 @@ class ClauseSplitter:
 
 def _tidy(text: str) -> str:
     """Closes the holes that markup left, and drops punctuation whose clause has already gone."""
-    text = " ".join(_LEFT_OVER.sub("", text).split())
-    return regex.sub(r" (?=[,!?;:)]|\.(?!\d)|['’]s\b)", "", text)
+    return close_up(_LEFT_OVER.sub("", text))
 
 
 def join_captions(captions: Iterable[str]) -> str:

@@ -25,13 +25,18 @@ def _inflected(verb: str) -> str:
 
 
 _GESTURE = regex.compile(
-    rf"\s*(?:(?:she|he|\w+ly) )*(?:{'|'.join(map(_inflected, _VERBS.split()))}|{_NOUNS})\b"
+    rf"\s*(?:(?:she|he|\w+ly) )*(?:{'|'.join(map(_inflected, _VERBS.split()))}|{_NOUNS})\b(?! like)"
+    rf"|I (?!think)(?:{'|'.join(_VERBS.split())})\b(?! like)"
     rf"|(?:eyes|ears|tail|cheeks|voice) \w+|(?:takes a )?deep breath|\p{{Han}}{{0,8}}(?:{_CHINESE})",
     regex.IGNORECASE,
 )
 _MANNER = regex.compile(
     rf"(?:\w{{3,}}ly|{_FEELINGS}|(?:in|with) an? [\w ]+|开心|生气|难过|惊讶|得意)", regex.I
 )
+_NARRATION = regex.compile(
+    r"(?:\p{Lu}\w+ )?(?!this|yes|always)[a-z]{2,}[^\Wsu]s\b(?!'| like)"
+)  # "picks up a cup"
+_SOUNDS_SPOKEN = regex.compile(r"^(?:I|You|We|It|That|This|What|Oh|No|Not|So)\b|^[我你]|[!?！？]$")
 _CLAUSE_START = regex.compile(r"(?:^|[.!?…~。！？～\n])[\s\"”]*\Z", regex.REVERSE)
 _NEEDS_A_WORD = regex.compile(
     r"(?:\b(?:he|she|it|who|that|is|am|are|was|were|be|the|a|an|my|your|of|to|keeps?|stop|not|just|always"
@@ -41,11 +46,11 @@ _NEEDS_A_WORD = regex.compile(
 
 
 def is_gesture(words: str, before: str = "") -> bool:
-    """ "Hi *waves*" has one, but not "she *waves* a lot", where the sentence needs the word."""
+    """True of "Hi *waves*", but not "she *waves* a lot", where the sentence needs the word."""
     return bool(_GESTURE.match(words)) and not _NEEDS_A_WORD.search(before)
 
 
-def starts_sentence(before: str) -> bool:
+def _starts_sentence(before: str) -> bool:
     return bool(_CLAUSE_START.search(before))
 
 
@@ -53,16 +58,14 @@ def is_starred_action(words: str, before: str, following: str) -> bool:
     """`following` is the next visible character."""
     if is_gesture(words, before if following.islower() or following in ",.!?" else ""):
         return True
-    if following.islower() or following in ",.!?，。！？" or regex.search(r"[!?！？]$", words):
+    if following in ",.!?，。！？" or _SOUNDS_SPOKEN.search(words):
         return False
-    if starts_sentence(before):
+    if _starts_sentence(before) and not following.islower():
         return words.islower() or not regex.fullmatch(r"[\p{Latin}']*[^s]\.?", words)
-    return bool(regex.match(r"[a-z]+[^s']s ", words)) and not _NEEDS_A_WORD.search(before)
+    return " " in words and bool(_NARRATION.match(words)) and not _NEEDS_A_WORD.search(before)
 
 
 def is_bracketed_action(words: str, before: str) -> bool:
     if is_gesture(words):
         return True
-    return starts_sentence(before) and bool(
-        _MANNER.fullmatch(words) or regex.fullmatch(r"(?!this|yes|\w+[su]s\b)[a-z]{3,}s(?: [a-z ,]+)?", words)
-    )
+    return _starts_sentence(before) and bool(_MANNER.fullmatch(words) or _NARRATION.match(words))

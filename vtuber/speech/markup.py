@@ -55,13 +55,12 @@ def _span(excluded: str) -> str:
 
 def _label(names: Sequence[str]) -> str:
     name = "|".join(regex.escape(name) for name in names if name.strip())
-    return (
-        rf"(?i)[*#\[<]{{0,3}} ?(?:{name})(?: ?\([^()\n{END}]{{1,30}}\))?[*\]>]{{0,2}}[:：](?:\*\*|(?=[^*)]))"
-    )
+    mood = rf" ?\([^()\n{END}]{{1,30}}\)"
+    return rf"(?i)(?:[*#\[<]{{1,3}} ?)?(?:{name})(?:{mood})?[*\]>]{{0,2}}[:：](?:\*\*|(?=[^*)]))"
 
 
 def _before(match: _Match) -> str:
-    return match.string[: match.start()]
+    return str(match.string[: match.start()])
 
 
 def _drop(match: _Match) -> str:
@@ -115,6 +114,7 @@ class MarkupReader:
             (rf"{_TURN_MARKER}(?<!start\|>|start_header_id\|>|start_of_turn>)", self._turn_marker),
             (_SENTENCE_START + _label(own), _drop),
             (_SENTENCE_START + _label([*others, *_ROLES, "{{user}}"]), self._end),
+            (r"(?<=\S\s*\n)(?:@\w{2,25}|[a-zA-Z]{2,25}[\d_]\w{0,25}): ", self._end),  # an invented viewer
             (r"(?i)\{\{char\}\}", lambda match: speaker.replace("{", "")),
             (r"\{+" + _span("{}") + r"\}+(?=[^}])", _drop),
             (
@@ -125,11 +125,12 @@ class MarkupReader:
             (r"(?<=\b(?:I|[Ww]e) )<3(?= )", lambda match: "love"),
             (rf"(?<![\d(]|\d )(?:{_WORD_START}|(?=[:;^<]\W)|(?=<3)){_EMOTICON}{_WORD_END}", _separate),
             (r"(?<=\d )[:;]-?[()DP]" + _WORD_END, _drop),
-            (_EMOJI + r"+(?=[\p{Latin}\d])", _separate),
-            (rf"{_EMOJI}(?=[^\p{{Latin}}\d])|(?<![\p{{L}}\p{{M}}])\u200d|[\ufffd\ufeff\u200b]", _drop),
+            (rf"{_EMOJI}(?:{_EMOJI}|\u200d)*+(?=[\p{{Latin}}\d])", _separate),
+            (rf"{_EMOJI}(?:{_EMOJI}|\u200d)*|[\ufffd\ufeff\u200b]", _drop),
             (r"(?<=[\d)] ?)\*(?= ?[\d(])", lambda match: "×"),
+            (r"(?<= )\.(?: \.){2,3}(?= ?[^. ])", lambda match: "..."),
             (r"\* " + _span("*") + r"\*", _gesture),
-            (_LINE_START + r"(?:#{1,6} |>+ |[-*+•] |[•⁃]|\d{1,2}[.)] |[-=_*|:][-=_*|: ]{2,}(?=\n))", _drop),
+            (_LINE_START + r"(?:#{1,6} |>+ |[-*+•] |[•⁃]|(?:\d{1,2}|[a-h])(?:\.\)?|\)) |[-=_*|:][-=_*|: ]{2,}(?=\n))", _drop),
             (
                 _WORD_START + r"(?P<mark>\*{1,3}|_{1,2})(?=[^\s*_])" + _span("*_")
                 + r"(?<! )(?P=mark)(?= *(?P<next>[^ ]))",

@@ -1,6 +1,6 @@
 """Spells out what voices misread: money, times, signs, units and abbreviations.
 
-Plain numbers, ordinals, "%", "+", "=" and "&" are left to the voice in English, which reads them well.
+Plain numbers, ordinals, "%" and "&" are left to the voice in English, which reads them well.
 A rule may look past a space only from a number, a sign or an abbreviation, because a clause can be cut
 after any plain word.
 """
@@ -10,6 +10,8 @@ from typing import TypeAlias
 
 import regex
 from num2words import num2words
+
+from vtuber.speech.boundaries import SCALE_WORDS
 
 _Match: TypeAlias = regex.Match[str]
 _Rule: TypeAlias = tuple[str, str | Callable[[_Match], str]]
@@ -46,8 +48,9 @@ _FRACTIONS = {"1/2": "one half", "1/3": "one third", "2/3": "two thirds", "1/4":
               "3/4": "three quarters"}  # fmt: skip
 _SIGNS = {
     "<": "less than", ">": "greater than", "<=": "at most", ">=": "at least", "≤": "at most", "≥": "at least",
-    "≠": "is not", "≈": "is about", "^": "to the power of",
+    "≠": "is not", "≈": "is about", "+": "plus", "=": "equals", "×": "times", "÷": "divided by",
 }  # fmt: skip
+_MONTHS = "January February March April May June July August September October November December"
 _CHINESE_CURRENCIES = {"$": "美元", "€": "欧元", "£": "英镑", "¥": "元", "￥": "元", "₩": "韩元", "₹": "卢比"}
 _CHINESE_SIGNS = {
     "+": "加",
@@ -88,6 +91,11 @@ def _time(match: _Match) -> str:
     return f"{hour} " if match["half"] else f"{hour} o'clock "
 
 
+def _date(match: _Match) -> str:
+    day = num2words(int(match["day"]), to="ordinal_num")
+    return f"{_MONTHS.split()[int(match['month']) - 1]} {day}, {match['year']}"
+
+
 def _year(match: _Match) -> str:
     words: str = num2words(int(match["year"]), to="year")
     return regex.sub(r"y$", "ie", words) + "s" if match["plural"] else words
@@ -113,19 +121,20 @@ def _chinese_number(match: _Match) -> str:
 
 _SIGN = f"(?P<sign>[{''.join(_CURRENCIES)}])"
 _ENGLISH: list[_Rule] = [
+    (r"\b(?P<year>\d{4})-(?P<month>0[1-9]|1[0-2])-(?P<day>[0-3]\d)\b", _date),
     (rf"(?<={_SIGN}[\d,.]+)[-–](?=\d)", r" to \g<sign>"),
     (r"(?<=\d[%k]?)(?<![-–]\d+)[-–~](?=\p{Sc}?\d++(?![-–]\d| ?=))", " to "),
     (r"(?<=[\d)])(?: [-−] |[-−](?=\d+ ?=))(?=\p{Sc}?[\d(])|(?<!\S)[-−](?=\p{Sc}\d)|−", " minus "),
     (rf"(?<![\w.,])(?P<amount>\d[\d,.]*+) ?{_SIGN}(?!\d)", r"\g<sign>\g<amount>"),
     (
-        rf"(?:\bUS)?{_SIGN} ?{_NUMBER}(?:(?P<scale>(?i:k|m|bn?))\b| (?P<scale>thousand|[mb]illion|trillion)\b)?"
+        rf"(?:\bUS)?{_SIGN} ?{_NUMBER}(?:(?P<scale>(?i:k|m|bn?))\b| (?P<scale>{SCALE_WORDS})\b)?"
         r"(?: dollars?\b)?",
         _money,
     ),
     (r"(?i)(?<![\d:])(?P<hour>[012]?\d):(?P<minutes>[0-5]\d)(?![\d:])(?=(?P<half> ?[ap]\.?m\b)?)", _time),
     (r"(?i)(?<=\d *)(?P<half>[ap])(?:\.m\.(?=.)|\.?m\b)", lambda match: f" {match['half'].upper()}-M"),
     (
-        r"(?<![\w.,])(?P<year>1[5-9]\d\d|20\d\d)(?P<plural>'?s)?\b(?![.,]\d|%| +(?:dollars|euros|pounds|yen))",
+        r"(?<![\w.,])(?P<year>1[5-9]\d\d|20\d\d)(?P<plural>'?s)?\b(?![.,]\d|%| +(?:dollars|euros|yen))",
         _year,
     ),
     (r"(?<![\w.,])'?(?P<year>[2-9]0)(?P<plural>'?s)\b", _year),
@@ -143,8 +152,8 @@ _ENGLISH: list[_Rule] = [
     (r"(?<=(?<![\d/])\d+)/(?=(?:5|10|100)(?![\d/]))", " out of "),
     (r"(?<=\d) / (?=\d)", " divided by "),
     (r"[-=]+>", " to "),
-    _look_up(_SIGNS, r"(?<=(?:\d|\b\p{L}) ?)KEY(?= ?[-\w(])"),
-    _look_up({sign: _SIGNS[sign] for sign in "<>≠≈"}, r"(?<!\S)KEY(?= ?\d| )"),
+    (r"(?<=\w)\^(?=-?\w)", " to the power of "),
+    _look_up(_SIGNS, r"KEY(?= ?\d| \S)"),
     (r"(?<![\w!])~(?=\p{Sc}?\d| \d)", "about "),
     (r"(?<=[a-z]{2})\.(?=[a-z]{2})", " dot "),
     # The voice would take these full stops for the end of a sentence.
@@ -170,8 +179,6 @@ _CHINESE: list[_Rule] = [
 _ANY_LANGUAGE: list[_Rule] = [
     (r"(?<=\w)[~～]+$", "."),
     (r"[~～#<>^]|(?<=\p{L})/(?=\p{L})", " "),
-    (r"\s+", " "),
-    (r"^ | $| (?=[,!?;:)]|\.(?!\d)|['’]s\b)", ""),
 ]
 _RULES = {
     language: [(regex.compile(pattern), words) for pattern, words in rules + _ANY_LANGUAGE]
@@ -183,4 +190,9 @@ def spoken_form(caption: str, language: str) -> str:
     """Languages other than "en" and "zh" keep their numbers and signs for the voice to read."""
     for pattern, words in _RULES.get(language, _RULES[""]):
         caption = pattern.sub(words, caption)
-    return caption
+    return close_up(caption)
+
+
+def close_up(text: str) -> str:
+    """Single spaces, and none before punctuation."""
+    return str(regex.sub(r" (?=[,!?;:)]|\.(?!\d)|['’]s\b)", "", " ".join(text.split())))
