@@ -15,19 +15,21 @@ MIN_LIKENESS = 0.75
 MAX_OFFERED = 3
 
 _ASKED_FOR = regex.compile(
-    r"(?i)(?:\b(?:sing(?:ing)?|song request|cover of|perform)\b|唱|[来來]一?首|[点點]歌)[\s:：,]*([^.,!?。，！？]*)"
+    r"(?i)(?:\b(?:sing(?:ing)?|song request|cover of|perform)\b|唱|[来來]一?首|[点點]歌)"
+    r"[\s:：,]*([^.,!?。，！？]*)"
 )
 # What is left of a request without these is a title.
 _FILLER = regex.compile(
     r"\b(?:a|about|again|an|and|another|any|anything|best|bit|by|called|chat|cute|else|everyone|favou?rite|for"
     r"|fun|happy|it|like|lil|little|me|more|new|nice|now|of|one|please|pls|plz|pretty|quick|right|sad|short"
     r"|soft|some|something|song|songs|sweet|that|the|then|this|to|today|tonight|tune|us|voice|want|whatever"
-    r"|you|your)\b|[给給]?大家|好不好|好[听聽]的|[一首个個歌曲下遍次点點吧呗唄嘛啊呀吗嗎呢给給我们們听聽]"
+    r"|you|your)\b|[给給]?大家|好不好|好[听聽]的"
+    r"|[一首个個歌曲下遍次点點吧呗唄嘛啊呀吗嗎呢给給我们們听聽]"
 )
 
 
 def song_folders() -> list[Path]:
-    return list(paths.data_folders("songs").values())
+    return list((paths.data_folders("assets/songs") | paths.data_folders("songs")).values())
 
 
 def choose_song(request: str, folders: Sequence[Path], performer: str) -> Path | None:

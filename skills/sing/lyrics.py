@@ -9,7 +9,10 @@ from vtuber.user_files import read_text
 
 MAX_LINE_CHARS = 200
 
-_TIME = r"(?:(?P<hours>\d):(?=\d\d:\d\d[.,]))?(?P<minutes>\d{1,3})[:：](?P<seconds>\d{1,2})(?:[.,:](?P<part>\d{1,3}))?"
+_TIME = (
+    r"(?:(?P<hours>\d\d?):(?=\d\d:\d\d[.,]))?"
+    r"(?P<minutes>\d{1,3})[:：](?P<seconds>\d{1,2})(?:[.,:](?P<part>\d{1,3}))?"
+)
 _STAMP = regex.compile(rf"[\[［]\s*{_TIME}\s*[\]］]")
 _LEADING_STAMPS = regex.compile(rf"(?:\W*?{_STAMP.pattern})+")
 _WORD_STAMP = regex.compile(rf"[<\[]{_TIME}[>\]]")

@@ -7,7 +7,8 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vtuber.speech.clauses import MAX_CLAUSE_BYTES, ClauseSplitter, Phrase, join_captions
+from vtuber.speech.clauses import MAX_CLAUSE_BYTES, ClauseSplitter, Phrase
+from vtuber.world.clauses import join_captions
 
 GOLDEN_RULES = Path(__file__).parents[3] / "shared/data/sentence_rules"
 

@@ -31,7 +31,8 @@ _DIRECTED_MOTIONS = {
 }
 # Some openings carry their gesture with them.
 _SPOKEN_MOTIONS = {
-    "Wave": r"(?:hi|hello|hey (?:there|everyone|chat)|(?:good)?bye|good ?night|welcome|see you)\b|你好|大家好|再见",
+    "Wave": r"(?:hi|hello|hey (?:there|everyone|chat)|(?:good)?bye|good ?night|welcome|see you)\b"
+    "|你好|大家好|再见",
     "Shake": r"(?:no|nope|nah|never|not at all|(?:of course|absolutely) not)\W*$|不行|不是|才不",
     "Nod": r"(?:yes|yeah|yep|sure|exactly|of course|absolutely|that's right|i agree)\W*$|是的|没错|当然",
     "Bounce": r"(?:yay|woo+(?:hoo)?|hooray)\b|太好了|好耶",
@@ -50,20 +51,60 @@ _SPOKEN_EXPRESSIONS = {
 }
 _FEELINGS: dict[str | None, Sequence[str]] = {
     "happy": (
-        "I'm so happy!", "I love it!", "That's wonderful!", "Haha, that's so funny!", "Thank you so much!",
-        "Congratulations!", "This is going to be fun!", "So glad to see you!",
+        "I'm so happy!",
+        "I love it!",
+        "That's wonderful!",
+        "Haha, that's so funny!",
+        "Thank you so much!",
+        "Congratulations!",
+        "This is going to be fun!",
+        "So glad to see you!",
     ),
     "sad": (
-        "I'm so sad.", "I'm sorry to hear that.", "I miss them.", "Oh no, that's awful.", "I feel lonely.",
-        "It breaks my heart.", "I'm not happy.",
+        "I'm so sad.",
+        "I'm sorry to hear that.",
+        "I miss them.",
+        "Oh no, that's awful.",
+        "I feel lonely.",
+        "It breaks my heart.",
+        "I'm not happy.",
     ),
-    "angry": ("I'm so angry!", "How dare you!", "I hate that.", "Ugh, so annoying!", "That's not fair!", "Stop it!"),
+    "angry": (
+        "I'm so angry!",
+        "How dare you!",
+        "I hate that.",
+        "Ugh, so annoying!",
+        "That's not fair!",
+        "Stop it!",
+    ),
     "surprised": ("Wow!", "Wait, what?", "I can't believe it!", "Are you serious?", "Whoa, what a surprise!"),
-    "shy": ("You're making me blush.", "That's so embarrassing.", "I'm a bit nervous.", "You think I'm cute?"),
-    "smug": ("I told you so.", "I'm the best, obviously.", "I'm a genius.", "Too easy for me.", "I always win."),
+    "shy": (
+        "You're making me blush.",
+        "That's so embarrassing.",
+        "I'm a bit nervous.",
+        "You think I'm cute?",
+    ),
+    "smug": (
+        "I told you so.",
+        "I'm the best, obviously.",
+        "I'm a genius.",
+        "Too easy for me.",
+        "I always win.",
+    ),
     "thinking": ("Hmm,", "Let me think.", "I'm not sure.", "I wonder why.", "That's a tough question."),
-    None: ("Well,", "Oh,", "Okay.", "Yes,", "No,", "You know,", "How are you?", "What do you think?", "I am", "It is"),
-}  # fmt: skip
+    None: (
+        "Well,",
+        "Oh,",
+        "Okay.",
+        "Yes,",
+        "No,",
+        "You know,",
+        "How are you?",
+        "What do you think?",
+        "I am",
+        "It is",
+    ),
+}
 _NEGATION = regex.compile(r"(?i)\b(?:not|never|hardly)\b|n['’]t\b|不(?!起|好意思)|没")
 
 

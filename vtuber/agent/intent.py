@@ -22,16 +22,21 @@ MAX_REQUEST_CHARS = 400
 _ASKING = r"(?:can|could|would|will|won't) (?:you|u|ya)|please|pls|plz"
 _COURTESIES = (
     rf"{_ASKING}|hey|hi|hello|yo|oh|omg|ok|okay|alright|so|and|but|now|then|just|maybe|kindly|um|uh|lol|well"
-    r"|come on|go on|go ahead|let's|why don't you|why not|how about(?: you)?|mind|try(?: to)?|time to"
-    r"|you (?:should|have to|must|gotta)(?: really)?|(?:do you think|i wonder if|maybe) you (?:can|could)"
+    r"|come on|go on|go ahead|let's|why don't you|why not|how about you|try to|time to"
+    r"|you (?:should|have to|must|gotta)(?: really)?|i dare you to"
+    r"|(?:do you think|i wonder if|maybe|any chance) you (?:can|could)"
     r"|(?:do you )?(?:want to|wanna)|(?:i|we)(?: want| need| wanna|(?:'d| would) (?:like|love))(?: to)?"
     r"(?: you to| hear you)"
 )
-_CHINESE_COURTESIES = "[请請]|麻[烦煩]|[你您]|主播|能不能|可不可以|可以|能|快|再|那|[给給为為](?:我[们們]?|大家)|我?[想要]+[听聽]你"
+_CHINESE_COURTESIES = (
+    "[请請]|麻[烦煩]|[你您]|主播|能不能|可不可以|可以|能|快|再|那"
+    "|[给給为為](?:我[们們]?|大家)|我?[想要]+[听聽]你"
+)
+_SUGGESTION = regex.compile(r"^(?:mind|try|start|feel like|(?:how|what) about) (\w{3,})ing\b")
 _SIGN_OFFS = r"(?: (?:please|pls|plz|now|for (?:us|me|chat))|[吧呗唄嘛啊呀吗嗎]|好不好)+$"
 # A new clause starts at punctuation, or at "can you" unless it is part of a question such as "why can you".
 _CLAUSE_BREAK = regex.compile(
-    rf"[.,!?;:~\n。，！？；：～]+|(?<!\b(?:how|wh(?:at|y|en|ere|ich|o))\b[\w' ]*) (?=(?:{_ASKING}) \w)"
+    rf"[.,!?;:~\n。，！？；：～]+|(?<!\b(?:how|wh(?:at|y|en|ere|ich|o))\b[\w' ]*) (?=(?:{_ASKING}|now) \w)"
 )
 _REFUSAL = regex.compile(r"\b(?:not|no|never|stop|quit|enough|dont|cant|cannot)\b|n't\b|[别別不没沒停]")
 _UNSPACED = regex.compile(UNSPACED)
@@ -49,10 +54,9 @@ class IntentRouter:
         # Each example leads to its skill, and each counter-example to chat.
         self._openings: dict[str, Skill | None] = {}
         self._examples: dict[str, Skill | None] = {}
-        labelled: list[tuple[str, Skill | None]] = [
-            (text, None) for s in skills for text in s.counter_examples
-        ]
-        for text, skill in labelled + [(text, skill) for skill in skills for text in skill.examples]:
+        near_misses = [(text, None) for owner in skills for text in owner.counter_examples]
+        requests = [(text, owner) for owner in skills for text in owner.examples]
+        for text, skill in [*near_misses, *requests]:
             table = self._openings if text.endswith(("...", "…")) else self._examples
             if core := self._core(text):
                 table[core] = skill
@@ -77,7 +81,7 @@ class IntentRouter:
 
     def _core(self, clause: str) -> str:
         """What is asked for, without the name and the courtesies around it."""
-        core: str = self._wrapping.sub("", _plain(clause))
+        core: str = _SUGGESTION.sub(r"\1", self._wrapping.sub("", _plain(clause)))
         return core.strip()
 
     def _by_meaning(self, request: str) -> Skill | None:

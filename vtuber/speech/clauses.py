@@ -1,13 +1,14 @@
 """Turns a model's tokens into phrases for the voice, each as early as it can be known."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import regex
 
-from vtuber.speech.boundaries import UNSPACED, clause_end, word_gap
+from vtuber.speech.boundaries import clause_end, word_gap
 from vtuber.speech.markup import END, Action, MarkupReader
 from vtuber.speech.spoken_form import close_up, spoken_form
+from vtuber.world.clauses import WIDE
 
 LONG_CLAUSE_BYTES = 160  # UTF-8 size follows speaking time across scripts better than length does
 MAX_CLAUSE_BYTES = 240
@@ -15,7 +16,6 @@ MAX_CLAUSE_BYTES = 240
 _LEFT_OVER = regex.compile(
     r"^(?:[\s,!?;:…—～)）”’」』。！？；，、：]|[.~](?!\p{Sc}?\d)|(?<=[.!?])[\"']|[\"'](?=\s|$))+"
 )
-_WIDE = regex.compile(rf"{UNSPACED}|[\u3000-\u303f\uff00-\uffef]")
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class ClauseSplitter:
         if not any(character.isalnum() for character in speech):
             return []
         if unfinished:
-            speech += "，" if _WIDE.match(speech[-1]) else ","
+            speech += "，" if WIDE.match(speech[-1]) else ","
         return [Phrase(speech, caption, self._take_actions())]
 
     def _rest(self) -> list[Phrase]:
@@ -104,11 +104,3 @@ class ClauseSplitter:
 def _tidy(text: str) -> str:
     """Closes the holes that markup left, and drops punctuation whose clause has already gone."""
     return close_up(_LEFT_OVER.sub("", text))
-
-
-def join_captions(captions: Iterable[str]) -> str:
-    joined = ""
-    for caption in filter(None, captions):
-        tight = not joined or _WIDE.match(joined[-1]) or _WIDE.match(caption) or regex.search(r"\S—$", joined)
-        joined += caption if tight else f" {caption}"
-    return joined

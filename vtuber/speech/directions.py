@@ -33,9 +33,8 @@ _GESTURE = regex.compile(
 _MANNER = regex.compile(
     rf"(?:\w{{3,}}ly|{_FEELINGS}|(?:in|with) an? [\w ]+|开心|生气|难过|惊讶|得意)", regex.I
 )
-_NARRATION = regex.compile(
-    r"(?:\p{Lu}\w+ )?(?!this|yes|always)[a-z]{2,}[^\Wsu]s\b(?!'| like)"
-)  # "picks up a cup"
+# A verb in the third person comes first, as in "picks up a cup" or "Mika says".
+_NARRATION = regex.compile(r"(?:\p{Lu}\w+ )?(?!this|yes|always)[a-z]{2,}[^\Wsu]s\b(?!'| like)")
 _SOUNDS_SPOKEN = regex.compile(r"^(?:I|You|We|It|That|This|What|Oh|No|Not|So)\b|^[我你]|[!?！？]$")
 _CLAUSE_START = regex.compile(r"(?:^|[.!?…~。！？～\n])[\s\"”]*\Z", regex.REVERSE)
 _NEEDS_A_WORD = regex.compile(

@@ -28,6 +28,7 @@ _TURN_MARKER = (
     r"(?:<[|｜][^<>\s]{1,30}[|｜]>|</?s>|<(?:start|end)_of_turn>|<eos>|\[/?INST\]|<</?SYS>>"
     r"|###? ?(?:Instruction|Input|Response):)"
 )
+_BLOCK_MARK = r"(?:#{1,6} |>+ |[-*+•] |[•⁃]|(?:\d{1,2}|[a-h])(?:\.\)?|\)) |[-=_*|:][-=_*|: ]{2,}(?=\n))"
 _EMOJI = (
     r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\ufe0e\ufe0f\u20e3"
     r"\U000e0020-\U000e007f\u2190-\u21ff\u2500-\u27bf]"
@@ -130,7 +131,7 @@ class MarkupReader:
             (r"(?<=[\d)] ?)\*(?= ?[\d(])", lambda match: "×"),
             (r"(?<= )\.(?: \.){2,3}(?= ?[^. ])", lambda match: "..."),
             (r"\* " + _span("*") + r"\*", _gesture),
-            (_LINE_START + r"(?:#{1,6} |>+ |[-*+•] |[•⁃]|(?:\d{1,2}|[a-h])(?:\.\)?|\)) |[-=_*|:][-=_*|: ]{2,}(?=\n))", _drop),
+            (_LINE_START + _BLOCK_MARK, _drop),
             (
                 _WORD_START + r"(?P<mark>\*{1,3}|_{1,2})(?=[^\s*_])" + _span("*_")
                 + r"(?<! )(?P=mark)(?= *(?P<next>[^ ]))",

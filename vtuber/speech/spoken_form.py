@@ -195,4 +195,4 @@ def spoken_form(caption: str, language: str) -> str:
 
 def close_up(text: str) -> str:
     """Single spaces, and none before punctuation."""
-    return str(regex.sub(r" (?=[,!?;:)]|\.(?!\d)|['’]s\b)", "", " ".join(text.split())))
+    return str(regex.sub(r" (?=[,!?;:)]|\.(?!\w)|['’]s\b)", "", " ".join(text.split())))

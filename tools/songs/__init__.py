@@ -1,0 +1,1 @@
+"""Makes the song that ships in assets/songs."""
