@@ -39,11 +39,17 @@ def find_tracks(folder: Path) -> tuple[Path, Path | None]:
     return vocals[0], next(iter(backings), None)
 
 
+class _SequentialFile(soundfile.SoundFile):  # type: ignore[misc]
+    def seekable(self) -> bool:
+        """Otherwise soundfile seeks after every read, and in an MP3 each seek is a click."""
+        return False
+
+
 class Track:
     def __init__(self, file: Path) -> None:
         self._path = file
         with self._faults():
-            self._file = soundfile.SoundFile(file)
+            self._file = _SequentialFile(file)
         rate = self._file.samplerate
         if not 0 < self._file.frames <= MAX_MINUTES * 60 * rate:
             self.close()

@@ -70,6 +70,14 @@ async def test_clauses_join_without_a_seam(add_song):
     assert np.abs(audio - tone(12))[500:-500].max() < 1e-3
 
 
+async def test_an_mp3_plays_without_clicks(add_song):
+    folder = add_song()
+    (folder / "vocal.wav").unlink()
+    soundfile.write(folder / "vocal.mp3", tone(4), SAMPLE_RATE)
+    (clause,) = await sing()
+    assert np.abs(clause.audio - tone(4))[5000:-5000].max() < 0.01
+
+
 async def test_the_mouth_follows_the_vocal_alone(add_song):
     add_song(
         lyrics="[00:01.00]one\n[00:02.00]", vocals=np.r_[np.zeros(SAMPLE_RATE), tone(1)], no_vocals=tone(3)
