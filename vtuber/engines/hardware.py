@@ -74,7 +74,9 @@ def load_llama_cpp() -> ModuleType:
     try:
         return importlib.import_module("llama_cpp")
     except (ImportError, OSError, RuntimeError) as error:
-        raise UserError(f"llama.cpp does not load ({error}); delete {sys.prefix} and start again.") from None
+        raise UserError(
+            f"llama.cpp does not load ({error}); delete the .venv folder and start again."
+        ) from None
 
 
 def find_gpu() -> Gpu | None:

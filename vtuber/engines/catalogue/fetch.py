@@ -45,7 +45,7 @@ def weight_files(names: list[str]) -> dict[str, str]:
 
 
 def _gather(entry: Entry, bench: Path) -> tuple[Path, list[Path]]:
-    """The source's folder and its weights. A model that will be refused is refused before they are fetched."""
+    """The source's folder and its weights. An unsuitable model is refused before they are fetched."""
     folder = Path(entry.source)
     if folder.is_absolute():
         convert.check(folder, entry.source)

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from vtuber.engines.catalogue.entries import Entry
+from vtuber.engines.catalogue.entries import Entry, Kind
 from vtuber.engines.gguf_header import read_header
 from vtuber.errors import DamagedModelError, UserError
 
@@ -17,7 +17,7 @@ MANIFEST = "manifest.json"
 # A disk filled to the last byte would break the show's recordings and memory.
 SPARE_BYTES = 200_000_000
 
-_NEEDED_FILES = {
+FOLDER_FILES: dict[Kind, tuple[str, ...]] = {
     "recognition": ("model.bin", "tokenizer.json"),
     "embedding": ("model.onnx", "tokenizer.json"),
 }
@@ -67,7 +67,7 @@ def is_ready(entry: Entry, *, thorough: bool = False) -> bool:
 
 def _check_own(entry: Entry) -> None:
     path = entry.location
-    needed = [path / name for name in _NEEDED_FILES.get(entry.kind, ())] or [path]
+    needed = [path / name for name in FOLDER_FILES.get(entry.kind, ())] or [path]
     if entry.kind == "voice":
         needed.append(path.with_name(f"{path.name}.json"))
     for file in needed:
