@@ -1,12 +1,14 @@
 """A private X screen for tests and benchmarks, and a fast way to look at it."""
 
+import asyncio
 import contextlib
+import ctypes
 import mmap
 import os
 import struct
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ from numpy.typing import NDArray
 FRAMEBUFFER = "XVFB_FRAMEBUFFER"
 XWD_HEADER = struct.Struct(">25I")
 XWD_COLOUR_BYTES = 12
+X_CLIENT_MESSAGE = 33
 
 
 @contextlib.contextmanager
@@ -50,11 +53,32 @@ def screen_pixels(env: Mapping[str, str]) -> NDArray[np.uint8]:
     return pixels.reshape(height, -1, 4)[:, :width, 2::-1]
 
 
+def xdotool(env: Mapping[str, str], title: str, *commands: str) -> str:
+    """Waits for the window with this title, and runs xdotool's commands on it."""
+    search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", f"^{title}$"]
+    return subprocess.check_output([*search, *commands], env={**os.environ, **env}, text=True, timeout=30)
+
+
 def window_area(env: Mapping[str, str], title: str) -> tuple[slice, slice]:
-    """The rows and columns of `screen_pixels` that the window with this title covers. Needs xdotool."""
-    command = ["xdotool", "search", "--sync", "--onlyvisible", "--name", f"^{title}$"]
-    report = subprocess.check_output(
-        [*command, "getwindowgeometry", "--shell"], env={**os.environ, **env}, text=True, timeout=30
-    )
+    """The rows and columns of `screen_pixels` that the window with this title covers."""
+    report = xdotool(env, title, "getwindowgeometry", "--shell")
     found = {name: int(value) for name, value in (line.split("=") for line in report.split())}
     return slice(found["Y"], found["Y"] + found["HEIGHT"]), slice(found["X"], found["X"] + found["WIDTH"])
+
+
+def close_window(env: Mapping[str, str], title: str) -> None:
+    """Sends what a window manager sends when the close button is clicked."""
+    window = int(xdotool(env, title))
+    x11 = ctypes.CDLL("libX11.so.6")
+    x11.XOpenDisplay.restype = ctypes.c_void_p
+    display = ctypes.c_void_p(x11.XOpenDisplay(env["DISPLAY"].encode()))
+    protocols, delete = (x11.XInternAtom(display, name, 0) for name in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW"))
+    event = (ctypes.c_long * 24)(X_CLIENT_MESSAGE, 0, 0, 0, window, protocols, 32, delete)
+    x11.XSendEvent(display, ctypes.c_ulong(window), 0, ctypes.c_long(0), event)
+    x11.XCloseDisplay(display)
+
+
+async def until(condition: Callable[[], object], timeout_s: float = 30.0) -> None:
+    async with asyncio.timeout(timeout_s):
+        while not condition():  # noqa: ASYNC110 (pixels announce no change)
+            await asyncio.sleep(0.02)

@@ -52,12 +52,19 @@ class Actor:
         self._posed_at = at
         self._follow(at, cue)
         pose = dict(self._rest)
-        self._play_motions(pose, at)
+        self._play_idle(pose, at + self._phase_s)
+        self._play_gestures(pose, at)
         self._show_expression(pose, elapsed_s)
         self._glance(pose, at, elapsed_s, cue)
         self._move_with_speech(pose, at, elapsed_s, self._opening(at, cue))
         self._breathe(pose, at)
         self._blink(pose, at, elapsed_s)
+        return pose
+
+    def stance(self) -> Pose:
+        """How it usually stands. Many rigs have their arms spread until the idle motion lowers them."""
+        pose = dict(self._rest)
+        self._play_idle(pose, 0.0)
         return pose
 
     def lips(self, at: float, cue: Cue | None) -> Pose:
@@ -80,9 +87,11 @@ class Actor:
             if cue.motion and (motions := self._avatar.motions.get(cue.motion.casefold())):
                 self._gestures.append((self._chance.choice(motions), at))
 
-    def _play_motions(self, pose: Pose, at: float) -> None:
+    def _play_idle(self, pose: Pose, time_s: float) -> None:
         if idle := self._avatar.motions.get("idle"):
-            idle[0].apply(pose, (at + self._phase_s) % idle[0].duration_s, 1.0)
+            idle[0].apply(pose, time_s % idle[0].duration_s, 1.0)
+
+    def _play_gestures(self, pose: Pose, at: float) -> None:
         self._gestures = [
             (motion, start) for motion, start in self._gestures if at < start + motion.duration_s
         ]

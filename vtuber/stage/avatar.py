@@ -1,5 +1,6 @@
 """Finds a Live2D avatar and checks its files, since the native loader dies on a bad one without a word."""
 
+import contextlib
 import json
 import struct
 from collections.abc import Mapping
@@ -67,21 +68,24 @@ def read_avatar(model_file: Path) -> Avatar:
     try:
         files = model["FileReferences"]
         groups = {g["Name"]: tuple(map(parameter_key, g["Ids"])) for g in model.get("Groups") or []}
+        loose_motions = _lying_about(Motion, model_file.parent, ".motion3.json")
         if not files["Textures"]:
             raise DamagedAvatarError(model_file)
+        expressions = {
+            entry["Name"].casefold().removesuffix(".exp3.json"): _parse(Expression, beside(entry["File"]))
+            for entry in files.get("Expressions") or []
+        }
+        motions = {
+            group.casefold(): tuple(_parse(Motion, beside(entry["File"])) for entry in entries)
+            for group, entries in (files.get("Motions") or {}).items()
+            if entries
+        }
         return Avatar(
             moc=_checked_moc(beside(files["Moc"])),
             textures=tuple(_checked_texture(beside(name)) for name in files["Textures"]),
             simulations={k: _read_json(beside(files[k])) for k in ("Physics", "Pose") if files.get(k)},
-            expressions={
-                entry["Name"].casefold().removesuffix(".exp3.json"): _parse(Expression, beside(entry["File"]))
-                for entry in files.get("Expressions") or []
-            },
-            motions={
-                group.casefold(): tuple(_parse(Motion, beside(entry["File"])) for entry in entries)
-                for group, entries in (files.get("Motions") or {}).items()
-                if entries
-            },
+            expressions=_lying_about(Expression, model_file.parent, ".exp3.json") | expressions,
+            motions={name: (motion,) for name, motion in loose_motions.items()} | motions,
             mouth=groups.get("LipSync") or USUAL_MOUTH,
             eyelids=groups.get("EyeBlink") or USUAL_EYELIDS,
         )
@@ -94,7 +98,7 @@ def _read(file: Path) -> bytes:
         return file.read_bytes()
     except OSError as error:
         raise UserError(
-            f"The avatar's file {file} cannot be read ({error.strerror}); copy the avatar's whole folder again."
+            f"The avatar's file {file} cannot be read ({error.strerror}); copy its whole folder again."
         ) from None
 
 
@@ -113,6 +117,15 @@ def _parse(kind: type[Animation], file: Path) -> Animation:
         return kind.parse(_read_json(file))
     except _WRONG_SHAPE:
         raise DamagedAvatarError(file) from None
+
+
+def _lying_about(kind: type[Animation], folder: Path, suffix: str) -> dict[str, Animation]:
+    """By file name. Avatars made for VTube Studio seldom list these in their model3.json."""
+    found = {}
+    for file in sorted([*folder.glob(f"*{suffix}"), *folder.glob(f"*/*{suffix}")]):
+        with contextlib.suppress(UserError):
+            found[file.name.removesuffix(suffix).casefold()] = _parse(kind, file)
+    return found
 
 
 def _checked_moc(file: Path) -> Path:

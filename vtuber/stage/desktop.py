@@ -1,4 +1,4 @@
-"""The Qt side of what both windows share: the application, the link to the show, and a place on the screen."""
+"""The Qt side of what both windows share: the application, the link to the show, a place on screen."""
 
 import os
 import sys

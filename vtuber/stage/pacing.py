@@ -1,13 +1,14 @@
 """When to draw. Without a GPU, every frame is time taken from the language model."""
 
 import math
+from collections.abc import Sequence
 
 from vtuber.world.messages import Hearing, Hurrying
 
 GPU_FPS = 60.0
 SPEECH_FPS = 16.5
-LISTENER_FPS = 5.5
-IDLE_FPS = 5.0
+FRAMES_PER_LISTENER_MOVE = 4
+IDLE_FPS = 4.0
 HEARING_FPS = 2.0
 LONGEST_HURRY_S = 4.0
 
@@ -19,8 +20,10 @@ def is_software(renderer: str) -> bool:
 
 
 class Pacer:
-    def __init__(self, software: bool) -> None:
+    def __init__(self, software: bool, cast: Sequence[str]) -> None:
         self._software = software
+        self._cast = cast
+        self._speaker: str | None = None
         self._hearing = False
         self._hurry_ends_at: float | None = None
         self._beat_at = -math.inf
@@ -40,15 +43,27 @@ class Pacer:
             return max(due, self._hurry_ends_at)
         return due
 
-    def begin_frame(self, now: float, speaking: bool) -> None:
-        """A slightly late frame keeps the beat, so that lateness does not add up to a lower rate."""
+    def begin_frame(self, now: float, speaker: str | None) -> list[int]:
+        """Returns the places of those who move in this frame."""
+        speaking = speaker is not None
+        # A slightly late frame keeps the beat, so that lateness does not add up to a lower rate.
         due = self.next_frame_at(speaking)
         self._beat_at = due if 0 <= now - due < self._interval_s(speaking) else now
         self._frames += 1
+        # Whoever spoke in the last frame has a mouth to shut.
+        mouths, self._speaker = (self._speaker, speaker), speaker
+        turns = self._frames_per_move(speaking)
+        return [
+            place
+            for place, name in enumerate(self._cast)
+            if name in mouths or (self._frames + place) % turns == 0
+        ]
 
-    def listener_moves(self, place: int) -> bool:
-        """During speech in software, those who only listen take turns to be redrawn."""
-        return not self._software or (self._frames + place) % round(SPEECH_FPS / LISTENER_FPS) == 0
+    def _frames_per_move(self, speaking: bool) -> int:
+        """In software, those who only listen take turns to be redrawn."""
+        if not self._software:
+            return 1
+        return FRAMES_PER_LISTENER_MOVE if speaking else len(self._cast) if self._hearing else 1
 
     def _interval_s(self, speaking: bool) -> float:
         if not self._software:

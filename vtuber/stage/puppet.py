@@ -26,6 +26,8 @@ class Puppet:
         ids = model.GetParamIds()
         self._indices = {parameter_key(name): index for index, name in enumerate(ids)}
         self.rest = {key: model.GetParamDefaultByIndex(index) for key, index in self._indices.items()}
+        canvas_width, canvas_height = model.GetCanvasSize()
+        self.canvas_aspect = canvas_width / canvas_height
         self._posed_at: float | None = None
 
     def show_canvas(self, width: int, height: int) -> None:
@@ -40,17 +42,17 @@ class Puppet:
         left, bottom = (seen.left - shift_x) / scale_x, (seen.bottom - shift_y) / scale_y
         return Box(left, bottom, seen.width / scale_x, seen.height / scale_y)
 
-    def place(self, figure: Box, target: Box, width: int, height: int) -> None:
-        """Puts `figure`, in the avatar's units, at `target`, in the pixels of a viewport of this size."""
+    def place(self, frame: Box, target: Box, width: int, height: int) -> None:
+        """Puts `frame`, in the avatar's units, at `target`, in the pixels of a viewport of this size."""
         self.show_canvas(width, height)
-        self._model.SetScale(2 * target.width / width / (figure.width * self._projection()[0]))
+        self._model.SetScale(2 * target.width / width / (frame.width * self._projection()[0]))
         scale_x, scale_y, shift_x, shift_y = self._projection()
         # An offset's effect depends on the shapes of canvas and viewport, so it is measured.
         self._model.SetOffset(1, 1)
         *_, moved_x, moved_y = self._projection()
         self._model.SetOffset(
-            (2 * target.left / width - 1 - figure.left * scale_x - shift_x) / (moved_x - shift_x),
-            (2 * target.bottom / height - 1 - figure.bottom * scale_y - shift_y) / (moved_y - shift_y),
+            (2 * target.left / width - 1 - frame.left * scale_x - shift_x) / (moved_x - shift_x),
+            (2 * target.bottom / height - 1 - frame.bottom * scale_y - shift_y) / (moved_y - shift_y),
         )
 
     def pose(self, at: float, body: Pose, lips: Pose) -> None:

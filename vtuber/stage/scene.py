@@ -1,7 +1,8 @@
-"""Puts the picture together: the background, each avatar in a column of its own, and the subtitle."""
+"""Puts the picture together: the background, each avatar in its column, and the subtitle."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt
@@ -12,11 +13,12 @@ from PySide6.QtSvg import QSvgRenderer
 from vtuber import paths
 from vtuber.stage import framing
 from vtuber.stage.acting import Actor
+from vtuber.stage.animation import Pose
 from vtuber.stage.avatar import DamagedAvatarError, read_avatar
 from vtuber.stage.canvas import Canvas, texture_of
+from vtuber.stage.config import Performer
 from vtuber.stage.framing import Box
 from vtuber.stage.puppet import Puppet, start_renderer
-from vtuber.stage.stage import Performer
 from vtuber.stage.subtitle_card import INK, SubtitleCard
 from vtuber.stage.subtitles import Subtitle, Subtitler
 from vtuber.world.messages import Cue
@@ -30,10 +32,11 @@ class Figure:
         avatar = read_avatar(performer.avatar)
         self.puppet = Puppet(avatar)
         self.actor = Actor(performer.name, cast, avatar, self.puppet.rest, random.Random())
-        outline = _outline(self.puppet)
+        outline = _outline(self.puppet, self.actor.stance())
         if outline is None:
             raise DamagedAvatarError(performer.avatar)
-        self.outline = outline
+        self.feet = self.puppet.locate(outline).bottom
+        self.frame = self.puppet.locate(framing.choose_frame(outline, self.puppet.canvas_aspect))
 
 
 class Scene:
@@ -46,37 +49,29 @@ class Scene:
     def resize(self, size: QSize) -> None:
         self.size = size
         width, height = size.width(), size.height()
-        self.canvas = Canvas(size)
         self._background = _background(size)
+        self._canvas = Canvas(size)
+        self._canvas.copy(self._background, self._canvas.all_columns)
         self._card = SubtitleCard(width, height)
         self._subtitler = Subtitler(self._card.wrap)
         self._columns = framing.columns(len(self._figures), width, height)
         for figure, column in zip(self._figures, self._columns, strict=True):
-            target = framing.place_figure(figure.outline, len(column), height)
-            figure.puppet.place(figure.outline, target, len(column), height)
+            target = framing.place_frame(figure.frame, figure.feet, len(column), height)
+            figure.puppet.place(figure.frame, target, len(column), height)
         # Fonts load and shaders compile on first use, which must not be the first word spoken.
         self._change_subtitle(Subtitle("Aa", ("Aa 你好",)))
-        self._redraw(range(len(self._figures)), self.canvas.all_columns)
+        self._redraw(range(len(self._figures)))
+        self._show()
 
-    def draw(self, at: float, cue: Cue | None, listener_moves: Callable[[int], bool]) -> None:
-        """Brings the canvas up to the moment `at`."""
-        moving = [
-            place
-            for place, figure in enumerate(self._figures)
-            if cue is None or figure.actor.name == cue.speaker or listener_moves(place)
-        ]
-        subtitle = self._subtitler.subtitle(at, cue)
-        subtitle_changed = subtitle != self._subtitle
-        everyone = range(len(self._figures))
-        for place in everyone if subtitle_changed else moving:
+    def draw(self, at: float, cue: Cue | None, moving: Sequence[int]) -> None:
+        """Draws the moment `at` to the window. Figures whose place is not in `moving` stay as they were."""
+        for place in moving:
             actor, puppet = self._figures[place].actor, self._figures[place].puppet
             puppet.pose(at, actor.pose(at, cue), actor.lips(at, cue))
-        if subtitle_changed:
+        self._redraw(moving)
+        if (subtitle := self._subtitler.subtitle(at, cue)) != self._subtitle:
             self._change_subtitle(subtitle)
-            self._redraw(everyone, self.canvas.all_columns)
-        else:
-            for place in moving:
-                self._redraw([place], self._columns[place])
+        self._show()
 
     def _change_subtitle(self, subtitle: Subtitle | None) -> None:
         self._subtitle = subtitle
@@ -85,13 +80,19 @@ class Scene:
             colour = self._colours.get(subtitle.speaker, INK)
             self._subtitle_texture = texture_of(self._card.paint(subtitle, colour))
 
-    def _redraw(self, places: Sequence[int], span: range) -> None:
-        self.canvas.copy(self._background, span)
+    def _redraw(self, places: Sequence[int]) -> None:
+        if any(left.stop > right.start for left, right in pairwise(self._columns)):
+            places = range(len(self._figures))
         for place in places:
-            self.canvas.draw_in(self._columns[place])
+            self._canvas.copy(self._background, self._columns[place])
+        for place in places:
+            self._canvas.draw_in(self._columns[place])
             self._figures[place].puppet.draw()
+
+    def _show(self) -> None:
+        self._canvas.copy_to_window()
         if self._subtitle_texture:
-            self.canvas.overlay(self._subtitle_texture, self._card.area, span)
+            self._canvas.overlay(self._subtitle_texture, self._card.area)
 
 
 def _background(size: QSize) -> Canvas:
@@ -104,20 +105,20 @@ def _background(size: QSize) -> Canvas:
     with QPainter(image) as painter:
         drawing.render(painter, cover)
     canvas = Canvas(size)
-    canvas.overlay(texture_of(image), image.rect(), canvas.all_columns)
+    canvas.overlay(texture_of(image), image.rect())
     return canvas
 
 
-def _outline(puppet: Puppet) -> Box | None:
-    """The box around what the avatar draws at rest; its canvas often has wide empty margins."""
+def _outline(puppet: Puppet, stance: Pose) -> Box | None:
+    """The box around what the avatar draws; its canvas often has wide empty margins."""
     side = OUTLINE_PIXELS
     canvas = Canvas(QSize(side, side))
     puppet.show_canvas(side, side)
-    puppet.pose(0.0, puppet.rest, {})
+    puppet.pose(0.0, stance, {})
     puppet.draw()
     image = canvas.image().convertToFormat(QImage.Format.Format_Alpha8)
     rows, columns = np.nonzero(np.frombuffer(image.constBits(), np.uint8).reshape(side, side)[::-1] > 32)
     if not len(rows):
         return None
     left, bottom = 2 * columns.min() / side - 1, 2 * rows.min() / side - 1
-    return puppet.locate(Box(left, bottom, 2 * (np.ptp(columns) + 1) / side, 2 * (np.ptp(rows) + 1) / side))
+    return Box(left, bottom, 2 * (np.ptp(columns) + 1) / side, 2 * (np.ptp(rows) + 1) / side)

@@ -3,33 +3,17 @@
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
 
 from vtuber.settings import StageSettings
 from vtuber.stage.avatar import find_avatar
+from vtuber.stage.config import TITLE, Performer, StageConfig
 from vtuber.stage.frame_stats import FrameStats
 from vtuber.stage.window_process import WindowProcess, has_screen
 from vtuber.world.messages import Command, Cue, Hearing, Hurrying, Publish, Silence, Update
 
-__all__ = ["TITLE", "Performer", "Stage", "StageConfig", "find_avatar", "has_screen"]
+__all__ = ["TITLE", "Performer", "Stage", "find_avatar", "has_screen"]
 
-TITLE = "VTuber Stage"  # OBS finds the window by this.
 FEW_CORES = 4
-
-
-@dataclass(frozen=True)
-class Performer:
-    name: str
-    colour: str
-    avatar: Path  # the model3.json
-
-
-@dataclass(frozen=True)
-class StageConfig:
-    performers: tuple[Performer, ...]
-    width: int
-    height: int
 
 
 class Stage(WindowProcess):

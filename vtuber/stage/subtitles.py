@@ -2,11 +2,11 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from vtuber.stage.speech_track import duration_s
+from vtuber.world.clauses import join_captions
 from vtuber.world.messages import Cue
 
 MAX_LINES = 2
@@ -45,7 +45,7 @@ class Subtitler:
             return
         caption = " ".join(cue.caption.split())
         unfinished_sentence = _SENTENCE_BREAK.split(self._text)[-1]
-        longer = (join_clauses(kept, caption) for kept in (self._text, unfinished_sentence) if caption)
+        longer = (join_captions([kept, caption]) for kept in (self._text, unfinished_sentence) if caption)
         self._text = next((text for text in longer if len(self._wrap(text)) <= MAX_LINES), caption)
         lines = self._wrap(self._text) if self._text else []
         self._pages = [tuple(lines[i : i + MAX_LINES]) for i in range(0, len(lines), MAX_LINES)]
@@ -58,12 +58,3 @@ class Subtitler:
             if said < 0:
                 return page
         return self._pages[-1]
-
-
-def join_clauses(before: str, after: str) -> str:
-    """With a space, except in Chinese and Japanese."""
-    if not before or not after:
-        return before + after
-    last = before[-1]
-    unspaced = unicodedata.east_asian_width(last) in "WF" and "HANGUL" not in unicodedata.name(last, "")
-    return before + ("" if unspaced else " ") + after

@@ -17,14 +17,13 @@ from PySide6.QtGui import QExposeEvent, QGuiApplication, QOpenGLContext, QSurfac
 from vtuber.engines.link import Link
 from vtuber.errors import UserError
 from vtuber.stage import desktop
+from vtuber.stage.canvas import renderer_name
+from vtuber.stage.config import TITLE, StageConfig
 from vtuber.stage.frame_stats import FrameRecorder
 from vtuber.stage.pacing import Pacer, is_software
 from vtuber.stage.scene import Scene
 from vtuber.stage.speech_track import SpeechTrack
-from vtuber.stage.stage import TITLE, StageConfig
 from vtuber.world.messages import Cue, Hearing, Hurrying, Quit, Silence, Update
-
-GL_RENDERER = 0x1F01
 
 
 class StageWindow(QWindow):
@@ -33,13 +32,14 @@ class StageWindow(QWindow):
         self._send = send
         self._open(QSize(config.width, config.height))
         self._context = self._start_opengl()
-        renderer = str(self._context.functions().glGetString(GL_RENDERER))
+        renderer = renderer_name()
         print(f"Drawing with {renderer}", file=sys.stderr)
         self._scene = Scene(config.performers, self._pixel_size())
-        self._pacer = Pacer(is_software(renderer))
+        self._pacer = Pacer(is_software(renderer), [performer.name for performer in config.performers])
         self._track = SpeechTrack()
         self._recorder = FrameRecorder()
-        self._draw_times_s = deque([0.0], maxlen=9)
+        # By the number of figures redrawn, which is what the time depends on.
+        self._draw_times_s = [deque([0.0], maxlen=5) for _ in range(len(config.performers) + 1)]
         self._speaking = False  # in the frame on screen
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._draw)
@@ -90,9 +90,9 @@ class StageWindow(QWindow):
     def _pixel_size(self) -> QSize:
         return self.size() * self.devicePixelRatio()
 
-    def _lead_s(self) -> float:
+    def _lead_s(self, figures: int = 1) -> float:
         """From starting a frame to its being seen."""
-        return statistics.median(self._draw_times_s)
+        return statistics.median(self._draw_times_s[figures])
 
     def _schedule(self) -> None:
         now = time.perf_counter()
@@ -109,15 +109,14 @@ class StageWindow(QWindow):
         if self._scene.size != self._pixel_size():
             self._scene.resize(self._pixel_size())
         started = time.perf_counter()
-        seen_at = started + self._lead_s()
-        cue = self._track.cue_at(seen_at)
+        cue = self._track.cue_at(started + self._lead_s())
         self._speaking = cue is not None
-        self._pacer.begin_frame(started, self._speaking)
-        self._scene.draw(seen_at, cue, self._pacer.listener_moves)
-        self._scene.canvas.copy_to_window()
+        moving = self._pacer.begin_frame(started, cue.speaker if cue else None)
+        seen_at = started + self._lead_s(len(moving))
+        self._scene.draw(seen_at, cue and (self._track.cue_at(seen_at) or cue), moving)
         self._context.swapBuffers(self)
         swapped_at = time.perf_counter()
-        self._draw_times_s.append(swapped_at - started)
+        self._draw_times_s[len(moving)].append(swapped_at - started)
         if self._speaking:
             self._recorder.record(seen_at, swapped_at, time.process_time())
         self._schedule()

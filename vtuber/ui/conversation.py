@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from vtuber.stage.subtitles import join_clauses
+from vtuber.world.clauses import join_captions
 from vtuber.world.events import MAX_TEXT_CHARS, Author, Event, Kind
 from vtuber.world.messages import Cue, Posted, Spoken
 
@@ -30,7 +30,7 @@ class Conversation:
             case Cue():
                 line = self.lines.get(update.task_id, Line(update.speaker, "", Kind.LINE, "speaking"))
                 if update.index > line.clause:
-                    text = join_clauses(line.text, update.caption)
+                    text = join_captions([line.text, update.caption])
                     self.lines[update.task_id] = replace(line, text=text, clause=update.index)
             case Spoken(text=""):
                 self.lines.pop(update.task_id, None)

@@ -27,12 +27,13 @@ QPushButton:hover {{ background: #373e6d; }}
 QPushButton:disabled {{ background: {PANEL}; color: #626992; }}
 QPushButton#send {{ background: {ACCENT}; color: {NIGHT}; font-weight: 600; }}
 QPushButton#mode {{ background: {PANEL}; color: {FAINT}; padding: 6px 8px; font-size: 13px; }}
+QPushButton#mode:disabled {{ color: #626992; }}
 QPushButton#mode:checked {{ background: #414a85; color: {TEXT}; }}
 QPushButton#mute:checked {{ background: {BAD}; color: {NIGHT}; }}
 QPushButton#talk:pressed {{ background: {GOOD}; color: {NIGHT}; }}
 QPushButton#dismiss {{ background: transparent; padding: 0 6px; font-size: 18px; }}
-QFrame#fault {{ background: #47222f; border-left: 4px solid {BAD}; border-radius: 6px; }}
-QFrame#info {{ background: #1f3350; border-left: 4px solid #7db8ff; border-radius: 6px; }}
+QFrame#fault {{ background: #47222f; border: 1px solid {BAD}; border-radius: 8px; }}
+QFrame#info {{ background: #1f3350; border: 1px solid #7db8ff; border-radius: 8px; }}
 QProgressBar {{ background: {PANEL}; border: none; border-radius: 2px; max-height: 4px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 2px; }}
 QScrollBar:vertical {{ background: {PANEL}; width: 8px; }}
