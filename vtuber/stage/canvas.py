@@ -1,6 +1,7 @@
 """An off-screen picture that keeps its pixels between frames, so that only what changed is drawn again."""
 
 import ctypes
+from typing import Any
 
 from PySide6.QtCore import QRect, QRectF, QSize
 from PySide6.QtGui import QImage, QOpenGLContext
@@ -80,7 +81,7 @@ class Canvas:
         """As BGRA, top row first, llvmpipe copies it to the window in 0.2 ms instead of 3."""
         width, height = self._whole.width(), self._whole.height()
         self._gl.glBindTexture(GL_TEXTURE_2D, self._pixels.texture())
-        blank = bytes(4 * width * height)
+        blank: Any = bytes(4 * width * height)  # PySide's stub wrongly asks for an int.
         self._gl.glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, width, height, 0, GL_BGRA, GL_UNSIGNED_BYTE, blank)
         self._gl.glBindTexture(GL_TEXTURE_2D, 0)
         signature = ctypes.CFUNCTYPE(None, ctypes.c_uint, ctypes.c_uint, ctypes.c_int)

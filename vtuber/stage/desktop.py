@@ -23,7 +23,9 @@ def start_application(kind: type[Application], link: Link) -> Application:
         print(message, file=sys.stderr)
         if level == QtMsgType.QtFatalMsg:
             link.send(
-                Refused("No window can be opened on this screen; run `python run.py doctor` for the fix.")
+                Refused(
+                    "No window can be opened on this screen; use a desktop that has what docs/stage.md lists."
+                )
             )
             os._exit(1)
 

@@ -63,6 +63,6 @@ def open_window(link: Link, order: tuple[str, str, object]) -> None:
         run = pkgutil.resolve_name(entry)
     except ImportError as error:
         raise UserError(
-            f"The {name} needs a library that did not load ({error}); run `python run.py doctor` for the fix."
+            f"The {name} needs a library that did not load ({error}); install what docs/stage.md lists."
         ) from None
     run(link, config)
