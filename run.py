@@ -29,10 +29,11 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 INTERRUPTED = VENV / "install-under-way"
 PYTHONS = ("3.13", "3.12", "3.11")
+OLDEST_MACOS = 14
 NEEDED_BYTES = 3_000_000_000
 
 LLAMA = "llama-cpp-python"
-WHEEL_INDEX = "https://abetlen.github.io/llama-cpp-python/whl"
+WHEEL_INDEX = os.environ.get("VTUBER_WHEEL_INDEX") or "https://abetlen.github.io/llama-cpp-python/whl"
 INDEX_FOLDERS = {"cuda": "cu124", "vulkan": "vulkan", "metal": "metal", "cpu": "cpu"}
 INDEX_LIMIT_S = 5
 
@@ -133,6 +134,13 @@ def changing_environment() -> Iterator[None]:
 
 
 def create_environment() -> None:
+    if sys.platform == "darwin" and (
+        platform.machine() != "arm64" or int(platform.mac_ver()[0].partition(".")[0]) < OLDEST_MACOS
+    ):
+        raise SetupError(
+            f"On a Mac the show needs Apple silicon and macOS {OLDEST_MACOS} or later; update macOS, and use "
+            "the Python from python.org."
+        )
     if shutil.disk_usage(ROOT).free < NEEDED_BYTES:
         raise SetupError(
             f"The disk holding {ROOT} is too full; free {NEEDED_BYTES // 10**9} GB and start again."
@@ -171,8 +179,8 @@ def install_packages(testing: bool) -> None:
     wanted = ["diskcache", *(line for line in requirements() if not line.startswith(LLAMA))]
     if not install("-c", PINS, *wanted, *(requirements("test") if testing else [])):
         raise SetupError(
-            "The Python packages could not be installed (the reason is above); check your internet connection "
-            "and free disk space, and start again."
+            "The Python packages could not be installed (the reason is above); check your internet "
+            "connection and free disk space, and start again."
         )
     if sys.platform == "darwin" and not install("-c", PINS, "--only-binary=:all:", *requirements("stage")):
         say("Live2D needs macOS 26 or later, so the show will run without its stage.")
@@ -206,9 +214,7 @@ def install_system_packages(wanted: list[str], yes: bool) -> bool:
     if sys.platform != "linux":
         return True
     if not shutil.which("apt-get"):
-        say(
-            f"If sound or windows fail, install your system's versions of these Debian packages: {' '.join(wanted)}"
-        )
+        say(f"If sound or windows fail, install your system's equivalents of: {' '.join(wanted)}")
         return True
     missing = missing_debian_packages(wanted)
     if not missing:
@@ -404,7 +410,7 @@ class Setup:
         self._yes = yes
         self._debian = f"{DEBIAN_SHOW} {DEBIAN_TEST if testing else ''}".split()
         lists = PINS.read_bytes(), (ROOT / "pyproject.toml").read_bytes()
-        self._system = Step("testsystem" if testing else "system", self._debian)
+        self._system = Step("testsystem" if testing else "system", self._debian, yes)
         self._packages = Step("packages", lists)
         self._test_packages = Step("testpackages", lists)
         self._llama = Step("llama", llama_version())
@@ -508,8 +514,8 @@ def main(given: list[str]) -> int:
         say(str(error))
     except OSError as error:
         say(
-            f"Set-up cannot use {error.filename or VENV} ({error.strerror}); check that the disk has room and "
-            "that the folder is yours, and start again."
+            f"Set-up cannot use {error.filename or VENV} ({error.strerror}); check that the disk has "
+            "room and that the folder is yours, and start again."
         )
     except KeyboardInterrupt:
         say("Stopped. The same command carries on from here.")

@@ -25,7 +25,7 @@ def register(commands: Commands) -> None:
     adding.add_argument(
         "what",
         metavar="NAME|REPO|FOLDER|FILE",
-        help="a name from the list, `auto`, a Hugging Face repository, a folder of safetensors or a GGUF file",
+        help="a listed name, `auto`, a Hugging Face repository, a folder of safetensors or a GGUF file",
     )
     adding.add_argument("--name", default="", help="what to call your own model")
     adding.add_argument(

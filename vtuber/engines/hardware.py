@@ -6,6 +6,7 @@ import importlib
 import os
 import sys
 import sysconfig
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -31,7 +32,7 @@ _GGML_GPU = 1
 
 
 @dataclass(frozen=True)
-class Gpu:
+class Device:
     name: str
     total_bytes: int
     free_bytes: int
@@ -79,26 +80,27 @@ def load_llama_cpp() -> ModuleType:
         ) from None
 
 
-def find_gpu() -> Gpu | None:
-    """The largest GPU that the installed llama.cpp can use. This starts the GPU's driver in this process."""
+def ggml_devices() -> Iterator[tuple[int, Device]]:
+    """Every device that llama.cpp can use, the CPU included, with ggml's number for its type."""
     binding = load_llama_cpp().llama_cpp
-    if not binding.llama_supports_gpu_offload():
-        return None
     registry, base = (binding.load_shared_library(name, binding._base_path) for name in ("ggml", "ggml-base"))
     registry.ggml_backend_dev_get.restype = ctypes.c_void_p
     base.ggml_backend_dev_description.restype = ctypes.c_char_p
-    gpus = []
     for index in range(registry.ggml_backend_dev_count()):
         device = ctypes.c_void_p(registry.ggml_backend_dev_get(ctypes.c_size_t(index)))
-        if base.ggml_backend_dev_type(device) == _GGML_GPU:
-            free, total = ctypes.c_size_t(), ctypes.c_size_t()
-            base.ggml_backend_dev_memory(device, ctypes.byref(free), ctypes.byref(total))
-            name = base.ggml_backend_dev_description(device).decode(errors="replace")
-            gpus.append(Gpu(name, total.value, free.value))
+        free, total = ctypes.c_size_t(), ctypes.c_size_t()
+        base.ggml_backend_dev_memory(device, ctypes.byref(free), ctypes.byref(total))
+        name = base.ggml_backend_dev_description(device).decode(errors="replace")
+        yield base.ggml_backend_dev_type(device), Device(name, total.value, free.value)
+
+
+def find_gpu() -> Device | None:
+    """The largest usable GPU. This starts its driver in this process."""
+    gpus = [device for kind, device in ggml_devices() if kind == _GGML_GPU]
     return max(gpus, key=lambda gpu: gpu.total_bytes, default=None)
 
 
-def probe_gpu() -> Gpu | None:
+def probe_gpu() -> Device | None:
     """`find_gpu` for a process that must stay clear of the driver."""
     try:
         return call_isolated(find_gpu, timeout_s=PROBE_LIMIT_S)
@@ -120,9 +122,8 @@ def layers_that_fit(header: Header, cached_tokens: int, free_bytes: int) -> int:
     width, heads = setting("embedding_length"), max(1, setting("attention.head_count"))
     head_width = sum(setting(f"attention.{part}_length", width // heads) for part in ("key", "value"))
     cache_bytes = 2 * cached_tokens * setting("attention.head_count_kv", heads) * head_width
-    # A batch's activations, and the larger of its logits and its attention scores, as 32-bit floats.
-    widest = max(header.settings.get("tokenizer.ggml.tokens", 0), cached_tokens * heads)
-    compute_bytes = 4 * BATCH_TOKENS * (4 * width + widest)
+    # A batch's activations and logits, as 32-bit floats. Flash attention keeps no table of scores.
+    compute_bytes = 4 * BATCH_TOKENS * (4 * width + header.settings.get("tokenizer.ggml.tokens", 0))
 
     # llama.cpp moves the output layer first, then blocks from the last. The input layer stays on the CPU.
     tensors = header.tensor_bytes

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
-from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url, model_info
+from huggingface_hub import HfApi, constants, get_hf_file_metadata, hf_hub_url
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
 from huggingface_hub.file_download import http_get
 from huggingface_hub.utils._headers import build_hf_headers
@@ -66,7 +66,7 @@ def _explained(what: str) -> Iterator[None]:
 
 def list_files(repo: str) -> list[str]:
     with _explained(repo):
-        return [file.rfilename for file in model_info(repo, timeout=ANSWER_LIMIT_S).siblings or []]
+        return [file.rfilename for file in HfApi().model_info(repo, timeout=ANSWER_LIMIT_S).siblings or []]
 
 
 def locate(repo: str, files: Mapping[str, str], folder: Path) -> list[RemoteFile]:
