@@ -42,7 +42,8 @@ DEBIAN_SHOW = (
     "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-xkb1 libxcb-image0 libxcb-render-util0"
 )
 DEBIAN_TEST = (
-    "xvfb xauth libgl1-mesa-dri libglx-mesa0 pulseaudio pulseaudio-utils libasound2-plugins fonts-dejavu-core"
+    "xvfb xauth xdotool libgl1-mesa-dri libglx-mesa0 fonts-dejavu-core "
+    "pulseaudio pulseaudio-utils libasound2-plugins"
 )
 
 
