@@ -28,7 +28,7 @@ class ShowSettings(Table):
         default=0.3,
         ge=0,
         le=1,
-        description="Chance that another character reacts to a reply without being named.",
+        description="Chance that another character reacts to a reply without being asked.",
     )
     max_banter: int = Field(
         default=2, ge=0, le=20, description="Most lines that characters add to each other's before they wait."
@@ -55,7 +55,7 @@ class ModelSettings(Table):
     gpu_layers: int | Literal["auto"] = Field(
         default="auto", description="Layers on the GPU; `auto` fits them to the free memory."
     )
-    temperature: float = Field(default=0.7, ge=0, le=2, description="Higher is more surprising.")
+    temperature: float = Field(default=0.6, ge=0, le=2, description="Higher is more surprising.")
 
 
 class HearingSettings(Table):
@@ -66,7 +66,7 @@ class HearingSettings(Table):
     model: str = Field(default="whisper-base", description="A recognition model from `models list`.")
     language: str = Field(
         default="",
-        description="The language you speak, such as `en` or `zh`, or `auto`; empty for the first character's.",
+        description="What you speak, such as `en`, `zh` or `auto`; empty for the first character's language.",
     )
     microphone: str = Field(
         default="", description="Part of the device's name; empty for the system's default."

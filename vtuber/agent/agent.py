@@ -1,6 +1,7 @@
 """A character on stage: a skill if the request matches one, otherwise chat with recall."""
 
 import contextlib
+import logging
 from collections.abc import AsyncGenerator, Sequence
 
 from vtuber.agent.delivery import Delivery
@@ -13,16 +14,22 @@ from vtuber.memory.memory import Memory, Recalled
 from vtuber.world.clauses import Clause
 from vtuber.world.conversation import Exchange
 from vtuber.world.events import Event, Kind
-from vtuber.world.protocols import LanguageModel, Prompt, Reply, Turn
+from vtuber.world.protocols import LanguageModel, Reply, Turn
 
 CANDIDATES = 30
 _CAN_REQUEST = (Kind.HOST, Kind.CHAT, Kind.PAID)
+
+log = logging.getLogger(__name__)
 
 
 async def recall(memory: Memory, persona: Persona, event: Event) -> list[Recalled]:
     # Every passage is about this character, so its name in the question would match them all alike.
     topic = event.text.replace(persona.name, "").strip(" ,")
-    return await memory.recall(persona.id, topic, event.author, CANDIDATES) if topic else []
+    return (
+        await memory.recall(persona.id, topic, event.author, CANDIDATES)
+        if topic and event.kind is not Kind.LINE
+        else []
+    )
 
 
 class Agent:
@@ -53,17 +60,17 @@ class Agent:
         await self._model.read_ahead(self._prompts.build(()), keep=True)
 
     async def read_ahead(self, history: Sequence[Exchange], so_far: Event | None = None) -> None:
-        await self._model.read_ahead(await self.prompt(history, so_far))
+        notes = await self._notes(history, so_far) if so_far else {}
+        await self._model.read_ahead(self._prompts.build(history, so_far, list(notes.values())))
 
-    async def prompt(self, history: Sequence[Exchange], event: Event | None) -> Prompt:
-        if event is None:
-            return self._prompts.build(history)
+    async def _notes(self, history: Sequence[Exchange], event: Event) -> dict[str, str]:
         recalled = await recall(self._memory, self._persona, event)
-        notes = choose_notes(recalled, history, event.author.name, self._model.reading_speed)
-        return self._prompts.build(history, event, notes)
+        return choose_notes(recalled, history, event.author.name, self._model.reading_speed)
 
     async def _chat(self, turn: Turn) -> AsyncGenerator[Clause, None]:
-        prompt = await self.prompt(turn.history, turn.event)
+        notes = await self._notes(turn.history, turn.event)
+        prompt = self._prompts.build(turn.history, turn.event, list(notes.values()))
+        log.info("%s's %s prompt has notes %s", self.name, turn.event.kind, list(notes))
         turn.mark("recalled")
         past = [(exchange.event.author.name, exchange.speaker) for exchange in turn.history]
         others = {turn.event.author.name, *self._prompts.partners, *(name for pair in past for name in pair)}

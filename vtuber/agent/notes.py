@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from vtuber.agent.prompt import plain
 from vtuber.memory.memory import Recalled
 from vtuber.world.conversation import Exchange
 
@@ -15,17 +16,17 @@ BYTES_PER_TOKEN = 4
 
 def choose_notes(
     recalled: Sequence[Recalled], history: Sequence[Exchange], asker: str, reading_speed: float
-) -> list[str]:
-    """The best match always gets in; the others as far as the model's reading speed allows."""
+) -> dict[str, str]:
+    """By record id. The best match always gets in; the others as far as the model's reading speed allows."""
     budget = min(MOST_TOKENS, max(LEAST_TOKENS, reading_speed * READING_S)) * BYTES_PER_TOKEN
     in_view = {exchange.event.id for exchange in history}
     fresh = [found for found in recalled if found.record.event_id not in in_view and not _only_asked(found)]
-    notes: list[str] = []
+    notes: dict[str, str] = {}
     for found in fresh:
         note = _note(found, asker)
         weak = found.relevance < max(LEAST_RELEVANCE, fresh[0].relevance - NEAR_BEST * (1 + budget / 1000))
-        if not weak and note not in notes and (not notes or len(note.encode()) <= budget):
-            notes.append(note)
+        if not weak and note not in notes.values() and (not notes or len(note.encode()) <= budget):
+            notes[found.record.id] = note
             budget -= len(note.encode())
     return notes
 
@@ -44,4 +45,4 @@ def _note(found: Recalled, asker: str) -> str:
     record = found.record
     if not record.viewer:
         return record.text
-    return f'{asker} once told you: "{record.text[:LONGEST_QUOTE_CHARS]}"'
+    return f'{plain(asker)} once told you "{plain(record.text[:LONGEST_QUOTE_CHARS])}"'

@@ -14,6 +14,7 @@ from vtuber.memory.passages import split_passages
 from vtuber.memory.store import Passage
 from vtuber.user_files import Table, read_text, read_toml
 
+EXAMPLES_IN_PROMPT = 3  # the rest are recalled when they fit the question
 MOST_PASSAGES = 20_000
 _SCENE_LINE = re.compile(r"\W*([^:：]{1,40}?)[\s*]*[:：][\s*]*(.+)")
 
@@ -93,7 +94,7 @@ def load_persona(folder: Path) -> Persona:
         for source, text in _texts(folder, "knowledge")
         for passage in split_passages(text)
     ]
-    examples = []
+    examples: list[Example] = []
     for source, text in _texts(folder, "scenes"):
         found = list(_examples(text, profile.name))
         if text.strip() and not found:
@@ -101,8 +102,11 @@ def load_persona(folder: Path) -> Persona:
                 f"{folder / source} has no answer by {profile.name}; write a line as `Viewer: …` "
                 f"and the next as `{profile.name}: …`."
             )
-        examples += found
-        passages += [Passage(source, f'Asked "{one.said}", you once said "{one.reply}"') for one in found]
+        for example in found:
+            if len(examples) < EXAMPLES_IN_PROMPT:
+                examples.append(example)
+            else:
+                passages.append(Passage(source, f'Asked "{example.said}", you once said "{example.reply}"'))
     if len(passages) > MOST_PASSAGES:
         raise UserError(f"{folder} holds over {MOST_PASSAGES:,} passages; remove some of its knowledge.")
     return Persona(folder.name.casefold(), folder, profile, tuple(examples), tuple(passages))

@@ -1,26 +1,24 @@
 """Builds the prompt, from what changes least to what changes most, so that the model's cache holds."""
 
-import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from vtuber.agent.persona import Persona
 from vtuber.world.conversation import Exchange
 from vtuber.world.events import Event, Kind
 from vtuber.world.protocols import Message, Prompt
 
-EXAMPLES_IN_PREFIX = 3
 LONGEST_OLD_LINE_CHARS = 300
 RECENT_OPENINGS = 3
 # Ruling these out would leave a plain answer no way to begin.
 _PLAIN_OPENINGS = {"i", "my", "yes", "no", "it", "the", "you"}
 _RULES = (
-    "You are live on a stream{company}. Reply as {name}, out loud, in one or two short sentences. "
-    "Say only your own words: no actions, lists or emoji. When a note comes before a message, it is true: "
-    "use it in your answer. You are not an assistant."
+    "You are live on a stream{company}. Answer the last message as yourself, in the first person, in one or two "
+    "short spoken sentences. Facts in brackets are true: use them. You are not an assistant."
 )
+_REACT = "Tell {name} what you think of that."
 _HAPPENINGS = {
-    Kind.PAID: "paid {amount} to say",
+    Kind.PAID: "paid {amount}; thank them",
     Kind.GIFT: "sent a gift worth {amount}; thank them",
     Kind.SUB: "subscribed; thank them",
     Kind.FOLLOW: "followed; welcome them",
@@ -43,7 +41,7 @@ class PromptBuilder:
             _RULES.format(company=company, name=self._name),
         ]
         self._prefix = [Message("system", " ".join(" ".join(parts).split()))]
-        for example in persona.examples[:EXAMPLES_IN_PREFIX]:
+        for example in persona.examples:
             self._prefix += [
                 Message("user", f"{example.asker}: {example.said}"),
                 Message("assistant", example.reply),
@@ -53,29 +51,27 @@ class PromptBuilder:
         self, history: Sequence[Exchange], event: Event | None = None, notes: Sequence[str] = ()
     ) -> Prompt:
         """Without an event, it ends where the next one's notes will begin."""
-        lines = list(self._history(history))
-        if notes:
-            lines.append(Message("user", f"(Note: {_one_line(' '.join(notes))})"))
-        if event is None:
-            lines.append(Message("user", ""))
-        elif event.kind is not Kind.LINE or not history:
-            lines.append(Message("user", describe(event)))
-        messages = (*self._prefix, *_alternating(lines))
-        return Prompt(self._name, messages, self._max_tokens, self._stale_openings(history))
+        lines = [f"({' '.join(notes)})"] if notes else []
+        lines += [describe(event)] if event else []
+        messages = (*self._prefix, *self._history(history, event), Message("user", "\n".join(lines)))
+        parroted = event.text if event and event.kind is Kind.LINE else ""
+        return Prompt(self._name, messages, self._max_tokens, self._stale_openings(history), parroted)
 
-    def _history(self, history: Sequence[Exchange]) -> Iterator[Message]:
-        for place, exchange in enumerate(history):
-            event = exchange.event
-            # A character's line is already there as the reply before, unless that has been trimmed away.
-            if event.kind is not Kind.LINE or (place == 0 and event.author.name != self._name):
-                yield Message("user", describe(event)[:LONGEST_OLD_LINE_CHARS])
-            if not exchange.reply:
-                continue
+    def _history(self, history: Sequence[Exchange], coming: Event | None) -> Iterator[Message]:
+        """Others' exchanges are reported, not scripted: a small model takes a script's lines for its own."""
+        for exchange, following in zip(
+            history, [*(later.event for later in history[1:]), coming], strict=False
+        ):
+            said, banter = describe(exchange.event, LONGEST_OLD_LINE_CHARS), exchange.event.kind is Kind.LINE
             reply = exchange.reply if exchange.skill == "chat" else f"{exchange.reply[:60]}…"
-            if exchange.speaker == self._name:
-                yield Message("assistant", reply)
+            # A line that this character picks up comes next, as the message it answers.
+            picked_up = following and following.kind is Kind.LINE and following.addressee == self._name
+            if exchange.speaker == self._name and exchange.reply:
+                yield from (Message("user", said), Message("assistant", reply))
+            elif picked_up or not exchange.reply:
+                yield from () if banter else (Message("user", said),)
             else:
-                yield Message("user", f"{exchange.speaker}: {reply}")
+                yield Message("user", f'({"Then" if banter else said} {exchange.speaker} said "{reply}")')
 
     def _stale_openings(self, history: Sequence[Exchange]) -> tuple[str, ...]:
         """A small model that has opened two replies alike opens every later one that way."""
@@ -90,20 +86,16 @@ class PromptBuilder:
         return tuple(dict.fromkeys(stale))
 
 
-def describe(event: Event) -> str:
-    name, text = _one_line(re.sub(r"[:：()]", " ", event.author.name))[:40], _one_line(event.text)
+def describe(event: Event, most_chars: int | None = None) -> str:
+    name, text = plain(re.sub("[:：]", " ", event.author.name))[:40], plain(event.text)[:most_chars]
+    if event.kind is Kind.LINE:
+        return f"{name}: {text}\n({_REACT.format(name=name)})"
     if event.kind not in _HAPPENINGS:
         return f"{name}: {text}".rstrip()
-    amount = _one_line(f"{event.amount:g} {event.currency[:12]}")
+    amount = plain(f"{event.amount:g} {event.currency[:12]}")
     return f"{name} ({_HAPPENINGS[event.kind].format(amount=amount)}){': ' if text else ''}{text}"
 
 
-def _one_line(text: str) -> str:
-    """So that nobody's text can pose as another speaker's line or as a note."""
-    return re.sub(r"\(\s*Note\s*:", "(", " ".join(text.split()), flags=re.IGNORECASE)
-
-
-def _alternating(lines: Iterable[Message]) -> Iterator[Message]:
-    """Many chat templates refuse two messages in a row from one role."""
-    for role, run in itertools.groupby(lines, key=lambda line: line.role):
-        yield Message(role, "\n".join(line.text for line in run))
+def plain(text: str) -> str:
+    """With no line breaks or brackets, nobody's text can pose as another speaker's line or as a fact."""
+    return " ".join(re.sub(r"[()（）]", " ", text).split())

@@ -10,16 +10,17 @@ from vtuber.errors import EngineError
 from vtuber.world.clauses import Samples, words_of
 from vtuber.world.dispatch import named_in
 from vtuber.world.events import Author, Event, Kind
-from vtuber.world.messages import Hearing, Hurrying, Listening, ListeningMode, Notice, Publish
+from vtuber.world.messages import Hearing, Listening, ListeningMode, Notice, Publish
 from vtuber.world.protocols import Recogniser
 from vtuber.world.sandbox import Sandbox
 from vtuber.world.timing import Clock
 
 LEAD_IN_S = 0.32
 ONSET_S = 0.09  # of speech, before the cast falls silent
-PAUSE_S = 0.09  # of silence, before a reply is begun
+PAUSE_S = 0.06  # of silence, before a reply is begun
 FALSE_ALARM_S = 0.3  # of silence, before a sound that was not words is forgotten
-GLANCE_EVERY_S = 0.9  # of speech, between recognitions while the host goes on
+GLANCE_EVERY_S = 0.5  # of speech, between rough recognitions while the host goes on
+SURELY_WORDS_S = 0.9  # of speech, before a rough recognition may end a reply
 LONGEST_STRETCH_S = 20.0  # Whisper takes 30 s at most
 LONGEST_TURN_S = 60.0  # so that a television cannot hold the floor for ever
 
@@ -99,7 +100,6 @@ class Listener:
             except EngineError as error:
                 self._publish(Notice(f"What you said was lost, because {error}"))
             self._drop(utterance)
-            self._publish(Hurrying(False))
             self._publish(Hearing(False))
 
     def _drop(self, utterance: Utterance | None) -> None:
@@ -112,24 +112,22 @@ class Listener:
             return utterance.silence_s >= PAUSE_S or utterance.voiced_s > LONGEST_TURN_S
 
         def worth_a_glance() -> bool:
-            return utterance.unrecognised_s >= max(
-                GLANCE_EVERY_S, utterance.unsettled_s / 3
-            )  # its cost grows
+            return utterance.unseen_s >= max(GLANCE_EVERY_S, utterance.unsettled_s / 4)  # its cost grows
 
         while self._utterance is utterance:
             await self._wait(utterance, lambda: paused() or worth_a_glance())
             if utterance.unrecognised_s and utterance.voiced_s >= ONSET_S:
-                self._publish(Hurrying(paused()))
-                await self._recognise(utterance)
+                await self._recognise(
+                    utterance, rough=not paused() and utterance.unsettled_s < LONGEST_STRETCH_S
+                )
             if self._utterance is not utterance:
                 return
             wanted = self._wants_reply(utterance)
-            if wanted:
+            if wanted and (not utterance.unrecognised_s or utterance.voiced_s >= SURELY_WORDS_S):
                 self._sandbox.hold()
                 self._sandbox.interrupt()
-            if paused() and (
-                not utterance.unrecognised_s or not wanted or utterance.voiced_s > LONGEST_TURN_S
-            ):
+            up_to_date = not utterance.unrecognised_s or not ONSET_S <= utterance.voiced_s <= LONGEST_TURN_S
+            if paused() and up_to_date:
                 if await (self._offer_reply(utterance) if wanted else self._let_pass(utterance)):
                     return
             elif wanted and not paused():
@@ -137,12 +135,11 @@ class Listener:
                 self._sandbox.anticipate(
                     self._event(utterance, "".join(words_of(utterance.text)[:-1]).rstrip())
                 )
-            self._publish(Hurrying(False))
 
-    async def _recognise(self, utterance: Utterance) -> None:
+    async def _recognise(self, utterance: Utterance, *, rough: bool) -> None:
         audio, ticket = utterance.snapshot()
-        overlong = utterance.unsettled_s > LONGEST_STRETCH_S
-        utterance.recognised(await self._recogniser.transcribe(audio), ticket)
+        overlong = utterance.unsettled_s >= LONGEST_STRETCH_S
+        utterance.recognised(await self._recogniser.transcribe(audio, rough=rough), ticket, rough=rough)
         if overlong:
             utterance.settle()
         if self._utterance is utterance:
@@ -183,9 +180,6 @@ class Listener:
         voiced = utterance.voiced_frames
         has_words = takes_a_turn(utterance.text, over_a_reply=True)
         silence_s = patience_s(utterance.text) if has_words else FALSE_ALARM_S
-        if utterance.unrecognised_s and utterance.voiced_s >= ONSET_S:
-            return utterance.voiced_s > LONGEST_TURN_S
-        self._publish(Hurrying(False))
         await self._wait(
             utterance, lambda: utterance.voiced_frames > voiced or self._over(utterance, silence_s)
         )

@@ -23,7 +23,8 @@ class Utterance:
         self._frames = list(lead_in)
         self._settled = ""
         self._latest = ""
-        self._recognised = (0, 0)  # frames, and voiced frames, that `_latest` covers
+        self._recognised = (0, 0)  # frames, and voiced frames, that the last full recognition covers
+        self._seen = 0  # voiced frames that `_latest` covers
 
     @property
     def text(self) -> str:
@@ -45,6 +46,11 @@ class Utterance:
     def unrecognised_s(self) -> float:
         return (self.voiced_frames - self._recognised[1]) * FRAME_S
 
+    @property
+    def unseen_s(self) -> float:
+        """Speech that not even a rough recognition covers."""
+        return (self.voiced_frames - self._seen) * FRAME_S
+
     def add(self, frame: Samples, voiced: bool, ended_at: float) -> None:
         if voiced:
             if (
@@ -64,8 +70,10 @@ class Utterance:
         frames = len(self._frames) - max(0, self.silent_frames - KEPT_SILENCE_FRAMES)
         return np.concatenate(self._frames[:frames]), (frames, self.voiced_frames)
 
-    def recognised(self, text: str, ticket: tuple[int, int]) -> None:
-        self._latest, self._recognised = text, ticket
+    def recognised(self, text: str, ticket: tuple[int, int], *, rough: bool) -> None:
+        self._latest, self._seen = text, ticket[1]
+        if not rough:
+            self._recognised = ticket
 
     def settle(self) -> None:
         self._settled, self._latest = self.text, ""

@@ -47,7 +47,7 @@ def _sentence(error: BaseException) -> str:
         case UserError() | EngineError():
             return str(error)
         case OSError(errno=errno.ENOSPC):
-            return f"The disk that holds {error.filename or paths.home()} is full; free some space and try again."
+            return f"The disk that holds {error.filename or paths.home()} is full; free some space and retry."
         case OSError(filename=file) if file:
             return f"{file} cannot be used ({error.strerror}); check that path and its permissions."
     raise error

@@ -6,10 +6,8 @@ import onnxruntime
 
 from vtuber.errors import DamagedModelError
 
-Session = onnxruntime.InferenceSession
 
-
-def open_session(model: Path, threads: int = 1) -> Session:
+def open_session(model: Path, threads: int = 1) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
@@ -18,6 +16,6 @@ def open_session(model: Path, threads: int = 1) -> Session:
     # A thread that spins after its work is done holds a core that the language model is waiting for.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     try:
-        return Session(str(model), options, providers=["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # The runtime's errors share no base class.
         raise DamagedModelError(model) from error

@@ -11,7 +11,7 @@ import keyring.errors
 
 from vtuber.errors import EngineError, UserError
 from vtuber.settings import ModelSettings
-from vtuber.world.protocols import OUT_OF_TOKENS, Prompt
+from vtuber.world.protocols import OUT_OF_TOKENS, Prompt, alternating
 
 CONNECT_LIMIT_S = 5.0
 SILENCE_LIMIT_S = 60.0  # Servers such as Ollama load the model on the first request.
@@ -56,7 +56,9 @@ class ServerModel:
     async def write(self, prompt: Prompt) -> AsyncGenerator[str, None]:
         body = {
             "model": self.name,
-            "messages": [{"role": message.role, "content": message.text} for message in prompt.messages],
+            "messages": [
+                {"role": message.role, "content": message.text} for message in alternating(prompt.messages)
+            ],
             "max_tokens": prompt.max_tokens,
             "temperature": self._temperature,
             "stream": True,

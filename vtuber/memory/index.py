@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import chromadb
+from chromadb.api.shared_system_client import SharedSystemClient
+from chromadb.config import Settings
 
 from vtuber.errors import UserError
 from vtuber.memory.store import LIVE, Record, Store
@@ -69,7 +71,7 @@ class Index:
         return found
 
     def _open(self) -> None:
-        self._client = chromadb.PersistentClient(self.folder, chromadb.Settings(anonymized_telemetry=False))
+        self._client = chromadb.PersistentClient(self.folder, Settings(anonymized_telemetry=False))
         for shelf, name in {"p": "passages", "x": "exchanges"}.items():
             self._shelves[shelf] = self._client.get_or_create_collection(
                 name,
@@ -98,7 +100,7 @@ class Index:
     def _rebuild(self) -> None:
         try:
             self.close()
-            chromadb.api.client.SharedSystemClient.clear_system_cache()
+            SharedSystemClient.clear_system_cache()
             shutil.rmtree(self.folder, ignore_errors=True)
             self._open()
         except Exception as error:

@@ -10,7 +10,7 @@ from vtuber.world.clauses import join_captions
 PASSAGE_BYTES = 150
 LONGEST_SENTENCE_CHARS = 400
 _HEADING = re.compile(r"^\s*(?:#+\s.*|[-=*_]{3,}\s*)$", re.MULTILINE)
-_BLOCK_END = re.compile(r"\n\s*\n|(?:^|\n)\s*(?:[-*+•]|\d+[.)])\s+|(?<=[.!?。！？])[ \t]*\n")
+_BLOCK_END = re.compile(r"\n\s*\n|^[ \t]*(?:[-*+•]|\d+[.)])\s+|(?<=[.!?。！？])[ \t]*\n", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)(?<=[.!?])\s+|(?<=[。！？])")
 
 

@@ -114,7 +114,8 @@ class Store:
         with self._transaction():
             (viewer,) = self._db.execute(
                 """INSERT INTO viewers VALUES (NULL, ?, ?, ?) ON CONFLICT (platform, user_id) DO UPDATE
-                SET name = iif((SELECT rehearsal FROM shows WHERE id = ?), name, excluded.name) RETURNING id""",
+                SET name = iif((SELECT rehearsal FROM shows WHERE id = ?), name, excluded.name)
+                RETURNING id""",
                 (event.author.platform, event.author.user_id, event.author.name, show),
             ).fetchone()
             row = (viewer, event.id, event.kind, event.text, exchange.speaker, exchange.reply, _now())

@@ -50,6 +50,6 @@ class Dispatcher:
 
     def who_chimes_in(self, speaker: str, line: str) -> str | None:
         others = [name for name in self._order if name != speaker]
-        if named := named_in(line, others):
-            return named
-        return others[0] if others and self._chance.random() < self._chime_in else None
+        named = named_in(line, others)
+        asked = named and line.rstrip("\"'”").endswith(("?", "？"))
+        return named or others[0] if asked or (others and self._chance.random() < self._chime_in) else None

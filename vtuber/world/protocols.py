@@ -1,6 +1,7 @@
 """What engines, speakers and agents offer the Sandbox and each other."""
 
 import asyncio
+import itertools
 from collections.abc import AsyncGenerator, Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -19,12 +20,19 @@ class Message:
     text: str
 
 
+def alternating(messages: Sequence[Message]) -> list[Message]:
+    """For the chat templates that refuse two messages in a row from one role."""
+    runs = itertools.groupby(messages, key=lambda message: message.role)
+    return [Message(role, "\n".join(message.text for message in run)) for role, run in runs]
+
+
 @dataclass(frozen=True)
 class Prompt:
     owner: str  # the character, whose cache it extends
     messages: tuple[Message, ...]
     max_tokens: int = 0
     stale_openings: tuple[str, ...] = ()  # first words that the reply should not start with
+    not_to_echo: str = ""  # a line whose phrases the reply should not repeat
 
     def leads_to(self, later: "Prompt") -> bool:
         """Whether reading this prompt is a head start on `later`."""
@@ -55,8 +63,8 @@ class Voice(Protocol):
 
 
 class Recogniser(Protocol):
-    async def transcribe(self, audio: Samples) -> str:
-        """Takes mono at 16 kHz. Gives "" for anything that is not speech."""
+    async def transcribe(self, audio: Samples, *, rough: bool = False) -> str:
+        """Takes mono at HEARING_RATE, and gives "" for what is not speech. `rough` trades words for speed."""
 
 
 class Embedder(Protocol):

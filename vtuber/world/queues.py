@@ -17,9 +17,10 @@ class EventQueue:
     def __len__(self) -> int:
         return len(self._events)
 
-    def put(self, event: Event) -> Event | None:
-        """Returns the event that had to make room, if any."""
-        bisect.insort(self._events, event, key=lambda queued: (queued.priority, queued.at))
+    def put(self, event: Event, *, again: bool = False) -> Event | None:
+        """Returns the event that had to make room, if any. One put `again` goes before others of its age."""
+        insert = bisect.insort_left if again else bisect.insort_right
+        insert(self._events, event, key=lambda queued: (queued.priority, queued.at))
         if len(self._events) <= self._capacity:
             return None
         least = self._events[-1].priority

@@ -101,8 +101,8 @@ class Sandbox:
                 self._tasks.put(self._begin(event))
             self.changes.notify()
 
-    def _enqueue(self, event: Event) -> None:
-        dropped = self._events.put(event)
+    def _enqueue(self, event: Event, *, again: bool = False) -> None:
+        dropped = self._events.put(event, again=again)
         if dropped and dropped.priority <= Priority.PAID:
             self._publish(Notice(f"Too much is waiting, so {dropped.author.name} will get no reply."))
         self.changes.notify()
@@ -156,12 +156,12 @@ class Sandbox:
 
     def _take_back(self, unwanted: Callable[[Task], bool]) -> None:
         """Drops replies that have not sounded. Their events wait again; banter has missed its moment."""
-        for task in self._tasks.take_back(unwanted):
+        for task in reversed(self._tasks.take_back(unwanted)):
             self._backstage.abandon(task)
             self._conversation.drop(task.id)
             self._events.discard(lambda event: event.kind is Kind.LINE)
             if task.event.kind is not Kind.LINE:
-                self._enqueue(task.event)
+                self._enqueue(task.event, again=True)
             if not self._tasks.head:
                 self._publish(Hurrying(False))
 
@@ -225,13 +225,14 @@ class Sandbox:
             self._take_back(lambda _: True)
             self._speakers.pause()
             self._publish(Silence())
+            self._publish(Hurrying(True))
 
     def interrupt(self) -> None:
         """It was words and not a cough, so the paused reply is over."""
         if task := self.playing:
             self._finish(task)
             if not task.heard and task.event.kind not in (Kind.HOST, Kind.LINE):
-                self._enqueue(task.event)
+                self._enqueue(task.event, again=True)
 
     def anticipate(self, so_far: Event) -> None:
         self._backstage.read_ahead([self._cast[self._dispatcher.choose(so_far)]], self.history, so_far)
@@ -259,6 +260,8 @@ class Sandbox:
     def release(self) -> None:
         """The host is done. A reply that was only paused goes on."""
         self.withdraw()
+        if self._held and (self.playing or not self._tasks.head):
+            self._publish(Hurrying(False))
         self._held = False
         self._speakers.resume()
         self.changes.notify()

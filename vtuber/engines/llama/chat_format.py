@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
-from llama_cpp.llama_chat_format import Jinja2ChatFormatter
-
-from vtuber.engines.llama.runtime import Vocabulary
-from vtuber.world.protocols import Message
+from vtuber.engines.llama.runtime import Vocabulary, llama
+from vtuber.world.protocols import Message, alternating
 
 _CUT = "\ue000"  # from the private use area: marks where an unfinished message ends
 # Role markers that older formats spell with ordinary tokens.
@@ -17,19 +14,29 @@ _PLAIN_MARKERS = ("<|", "##", "[INST]", "[/INST]", "<<SYS>>", _CUT)
 class ChatFormat:
     def __init__(self, vocabulary: Vocabulary, template: str) -> None:
         self._vocabulary = vocabulary
-        self._render: Any = Jinja2ChatFormatter(
-            template, vocabulary.text(vocabulary.eos), vocabulary.text(vocabulary.bos)
+        formats = llama.llama_chat_format
+        self._render = formats.Jinja2ChatFormatter(
+            template or formats.CHATML_CHAT_TEMPLATE,
+            vocabulary.text(vocabulary.eos),
+            vocabulary.text(vocabulary.bos),
         )
         markers = {text for token in vocabulary.markers if (text := vocabulary.text(token)).strip()}
         longest_first = sorted({*markers, *_PLAIN_MARKERS}, key=len, reverse=True)
         self._markers = re.compile("|".join(map(re.escape, longest_first)))
+        self._must_alternate = False
+        try:
+            self._encode(
+                [Message("system", "a"), Message("user", "b"), Message("user", "c")], unfinished=False
+            )
+        except ValueError:
+            self._must_alternate = True
 
     def tokens(self, messages: Sequence[Message], room: int, *, unfinished: bool = False) -> list[int]:
         """What does not fit in `room` goes in this order: old exchanges, then the longest text's middle."""
         kept = [Message(message.role, self._defuse(message.text)) for message in messages]
         while len(tokens := self._encode(kept, unfinished)) > room:
-            if len(kept) > 3:
-                del kept[1:3]
+            if len(kept) > 2:
+                del kept[1 : 3 if kept[2].role == "assistant" else 2]
                 continue
             place, longest = max(enumerate(kept), key=lambda item: len(item[1].text))
             if len(longest.text) < 10:
@@ -42,6 +49,7 @@ class ChatFormat:
         return self._markers.sub(" ", text)
 
     def _encode(self, messages: Sequence[Message], unfinished: bool) -> list[int]:
+        messages = alternating(messages) if self._must_alternate else messages
         turns = [{"role": message.role, "content": message.text} for message in messages]
         if unfinished:
             turns[-1]["content"] += _CUT

@@ -12,11 +12,16 @@ from vtuber.world.protocols import Prompt
 
 LEAST_TIMED_TOKENS = 12  # fewer say more about overheads than about reading
 LEAST_SILENCE_LIMIT_S = 6.0
+_TUNING = {
+    # OpenMP's default spins so long for a thread that has lost its core that a token can take a second.
+    "GOMP_SPINCOUNT": "3000",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Every token walks all the weights.
+}
 
 
 class LocalModel:
     def __init__(self, config: Config, cores: CoreBudget, publish: Publish) -> None:
-        self.worker = Worker("language model", "vtuber.engines.llama.process:run", config, publish)
+        self.worker = Worker("language model", "vtuber.engines.llama.process:run", config, publish, _TUNING)
         self.reading_speed = 0.0
         self._cores = cores
         self._reading: dict[asyncio.Task[None], Prompt] = {}

@@ -6,16 +6,13 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import llama_cpp
-from llama_cpp.llama_chat_format import CHATML_CHAT_TEMPLATE
-
 from vtuber import paths
 from vtuber.engines import hardware
 from vtuber.engines.link import Link
 from vtuber.engines.llama.cache import SequenceCache
 from vtuber.engines.llama.chat_format import ChatFormat
 from vtuber.engines.llama.requests import Config, Loaded, Read, ReadAhead, Write
-from vtuber.engines.llama.runtime import BATCH_TOKENS, Runtime
+from vtuber.engines.llama.runtime import BATCH_TOKENS, Runtime, llama
 from vtuber.engines.llama.steering import Steering
 from vtuber.engines.worker import Job, serve
 from vtuber.errors import UserError
@@ -58,9 +55,7 @@ class Engine:
     def __init__(self, runtime: Runtime, config: Config, gpu_layers: int) -> None:
         self._runtime = runtime
         self._config = config
-        self._format = ChatFormat(
-            runtime.vocabulary, config.template or runtime.template or CHATML_CHAT_TEMPLATE
-        )
+        self._format = ChatFormat(runtime.vocabulary, config.template or runtime.template)
         self._steering = Steering(runtime.vocabulary)
         self._caches = {owner: SequenceCache(runtime, place) for place, owner in enumerate(config.owners)}
         self.loaded = Loaded(gpu_layers, runtime.context_tokens, runtime.weight_bytes, self._warm_up())
@@ -104,7 +99,7 @@ class Engine:
 
     def _prefix_file(self, tokens: list[int]) -> Path:
         model = self._config.path.stat()
-        identity = (llama_cpp.__version__, self._config.path, model.st_size, model.st_mtime_ns, tokens)
+        identity = (llama.__version__, self._config.path, model.st_size, model.st_mtime_ns, tokens)
         layout = (len(self._caches), self.loaded.gpu_layers > 0)
         return (
             paths.cache()
@@ -118,11 +113,11 @@ class Engine:
         if cache.tokens != tokens or self._runtime.should_stop():
             return
         vocabulary, decoder = self._runtime.vocabulary, codecs.getincrementaldecoder("utf-8")("ignore")
-        banned, text, sent = self._steering.not_first(prompt.stale_openings), "", 0
-        sampler = self._runtime.new_sampler(self._config.temperature, ())
+        banned_after, text, sent = self._steering.bans(prompt), "", 0
+        sampler = self._runtime.new_sampler(self._config.temperature)
         try:
             for _ in range(prompt.max_tokens):
-                token = self._runtime.sample(sampler, banned)
+                token = self._runtime.sample(sampler, banned_after(cache.tokens[len(tokens) :]))
                 if token in vocabulary.endings:
                     break
                 text += decoder.decode(vocabulary.pieces[token])
@@ -130,7 +125,7 @@ class Engine:
                 yield text[sent:safe]
                 if stopped or not cache.append([token], predict=True):
                     return
-                banned, sent = self._steering.never, safe
+                sent = safe
             else:
                 yield OUT_OF_TOKENS
         finally:

@@ -7,15 +7,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import llama_cpp
 import numpy as np
 
+from vtuber.engines.hardware import load_llama_cpp
 from vtuber.errors import EngineError, UserError
 
 BATCH_TOKENS = 512
 _ABORTED = 2
-# The binding's annotations do not describe its ctypes calls.
-llama: Any = llama_cpp
+llama: Any = load_llama_cpp()
 
 
 class Vocabulary:
@@ -69,6 +68,8 @@ class Runtime:
         options.n_batch = options.n_ubatch = BATCH_TOKENS
         options.n_threads = options.n_threads_batch = threads
         options.offload_kqv = options.op_offload = gpu_layers != 0
+        if not gpu_layers:  # Slower than plain attention on a CPU for the few tokens of a turn.
+            options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
         options.abort_callback = self._abort = llama.ggml_abort_callback(lambda _: self.should_stop())
         self._context = llama.llama_init_from_model(self._model, options)
         if not self._context:
@@ -117,7 +118,7 @@ class Runtime:
         )
         return list(tokens[: count.value]) if read else []
 
-    def new_sampler(self, temperature: float, lately: Sequence[int]) -> Any:
+    def new_sampler(self, temperature: float) -> Any:
         chain = llama.llama_sampler_chain_init(llama.llama_sampler_chain_default_params())
         for step in (
             llama.llama_sampler_init_top_k(40),
@@ -127,8 +128,6 @@ class Runtime:
             llama.llama_sampler_init_dist(random.getrandbits(31)),
         ):
             llama.llama_sampler_chain_add(chain, step)
-        for token in lately:
-            llama.llama_sampler_accept(chain, token)
         return chain
 
     def sample(self, sampler: Any, banned: Sequence[int]) -> int:

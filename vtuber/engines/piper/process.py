@@ -15,8 +15,8 @@ from vtuber.errors import DamagedModelError
 from vtuber.world.clauses import SAMPLE_RATE, Samples
 
 LEVEL_RMS = 0.1  # -20 dBFS
-SILENCE_PEAK = 0.012
-EDGE_S = (0.008, 0.025)  # kept before and after the words, and faded
+SILENCE_PEAK = 0.007
+EDGE_S = (0.01, 0.025)  # kept before and after the words, and faded
 
 
 def run(link: Link, config: tuple[set[Path], int]) -> None:
@@ -39,7 +39,7 @@ class Speaker:
             raise DamagedModelError(description) from error
         self._voice = PiperVoice(open_session(model, threads), config)
         # One gain for each voice, not each clause, so that a soft clause stays soft. This also warms it up.
-        sample = self._synthesise("one, two, three, four", 1.0)
+        sample = self._synthesise("one, two, three, four, five, six", 1.0)
         self._gain = LEVEL_RMS / float(np.sqrt(np.mean(sample[np.abs(sample) > 0.02 * sample.max()] ** 2)))
 
     def speak(self, text: str, speed: float) -> Samples:

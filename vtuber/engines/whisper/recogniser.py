@@ -27,7 +27,7 @@ class WhisperRecogniser:
         self.worker = Worker("recogniser", "vtuber.engines.whisper.process:run", config, publish)
         self._cores = cores
 
-    async def transcribe(self, audio: Samples) -> str:
+    async def transcribe(self, audio: Samples, *, rough: bool = False) -> str:
         warm_up_s: float = self.worker.child.info
         with self._cores.for_speech():
-            return str(await self.worker.call(audio, LEAST_SILENCE_LIMIT_S + 30 * warm_up_s))
+            return str(await self.worker.call((audio, rough), LEAST_SILENCE_LIMIT_S + 30 * warm_up_s))
