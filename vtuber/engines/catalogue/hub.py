@@ -5,6 +5,7 @@ uses the library's transfer loop underneath.
 """
 
 import contextlib
+import json
 import re
 import zlib
 from collections.abc import Iterator, Mapping
@@ -51,7 +52,7 @@ def _explained(what: str) -> Iterator[None]:
         yield
     except HFValidationError:
         raise NotOfferedError(f"`{what}` is not a repository's name; write it as owner/name.") from None
-    except (httpx2.HTTPError, OfflineModeIsEnabled) as error:
+    except (httpx2.HTTPError, OfflineModeIsEnabled, json.JSONDecodeError) as error:
         status = error.response.status_code if isinstance(error, HfHubHTTPError) else None
         if status in (401, 403, 404, 410, 451):
             raise NotOfferedError(
