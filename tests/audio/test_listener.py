@@ -73,7 +73,9 @@ def turns(studio):
 @pytest.mark.parametrize(
     ("text", "wait_s"),
     [
-        ("How are you?", turn_end.AFTER_QUESTION_S),
+        ("How are you doing today?", turn_end.AFTER_QUESTION_S),
+        ("Did you hear?", turn_end.AFTER_STATEMENT_S),
+        ("What did you want to talk about?", turn_end.AFTER_STATEMENT_S),
         ("I like tea.", turn_end.AFTER_STATEMENT_S),
         ("I went to the.", turn_end.MID_SENTENCE_S),
     ],
@@ -91,7 +93,7 @@ async def test_the_prompt_is_read_while_the_host_still_speaks():
     async with with_host() as (studio, host):
         await host.say("Bob what do you make of all this rain?")
         so_far = [event.text for _, event in studio.bob.read if event]
-    assert so_far[:3] == ["Bob", "Bob what do", "Bob what do you make"]
+    assert so_far[:2] == ["Bob what", "Bob what do you"]
     assert not studio.ann.read
 
 
@@ -158,7 +160,7 @@ async def test_yes_is_an_answer_when_nobody_is_speaking():
 async def test_replies_interrupted_before_a_word_leave_no_empty_lines():
     async with with_host() as (studio, host):
         for _ in range(3):
-            await host.say("Are you there?", then_s=turn_end.AFTER_QUESTION_S + 0.06)
+            await host.say("Are you still over there?", then_s=turn_end.AFTER_QUESTION_S + 0.06)
         await host.say("Hello?", then_s=5)
     assert len(turns(studio)) == 4
     assert [spoken.interrupted for spoken in studio.spoken] == [False]

@@ -13,8 +13,8 @@ RECENT_OPENINGS = 3
 # Ruling these out would leave a plain answer no way to begin.
 _PLAIN_OPENINGS = {"i", "my", "yes", "no", "it", "the", "you"}
 _RULES = (
-    "You are live on a stream{company}. Answer the last message as yourself, in the first person, in one or two "
-    "short spoken sentences. Facts in brackets are true: use them. You are not an assistant."
+    "You are live on a stream{company}. Answer the last message as yourself, in the first person, "
+    "in one or two short spoken sentences. Facts in brackets are true: use them. You are not an assistant."
 )
 _REACT = "Tell {name} what you think of that."
 _HAPPENINGS = {

@@ -10,7 +10,7 @@ from vtuber.errors import EngineError
 from vtuber.world.clauses import Samples, words_of
 from vtuber.world.dispatch import named_in
 from vtuber.world.events import Author, Event, Kind
-from vtuber.world.messages import Hearing, Listening, ListeningMode, Notice, Publish
+from vtuber.world.messages import Hearing, Hurrying, Listening, ListeningMode, Notice, Publish
 from vtuber.world.protocols import Recogniser
 from vtuber.world.sandbox import Sandbox
 from vtuber.world.timing import Clock
@@ -139,7 +139,11 @@ class Listener:
     async def _recognise(self, utterance: Utterance, *, rough: bool) -> None:
         audio, ticket = utterance.snapshot()
         overlong = utterance.unsettled_s >= LONGEST_STRETCH_S
-        utterance.recognised(await self._recogniser.transcribe(audio, rough=rough), ticket, rough=rough)
+        self._publish(Hurrying(not rough))
+        try:
+            utterance.recognised(await self._recogniser.transcribe(audio, rough=rough), ticket, rough=rough)
+        finally:
+            self._publish(Hurrying(False))
         if overlong:
             utterance.settle()
         if self._utterance is utterance:

@@ -2,9 +2,12 @@
 
 import re
 
+from vtuber.world.clauses import words_of
+
 AFTER_QUESTION_S = 0.5
 AFTER_STATEMENT_S = 0.8
 MID_SENTENCE_S = 1.6
+LEAST_QUESTION_WORDS = 5  # The recogniser puts a question mark on a question's opening words too.
 
 # Words that no English sentence ends on, whatever mark the recogniser put after them.
 _LEADS_ON = re.compile(
@@ -12,6 +15,10 @@ _LEADS_ON = re.compile(
     very|i|i'm|i've|i'll|i'd|you're|we're|they're|it's|that's|there's|um+|uh+|erm?)
     |因为|但是|然后|而且|如果|所以|还是|或者|就是|那个|[和跟把被])\W*$""",
     re.IGNORECASE | re.VERBOSE,
+)
+_MAY_LEAD_ON = re.compile(
+    r"\b(?:about|at|by|for|from|in|into|like|of|on|to|with|that|is|are|was|were|be|have|what|which|who|how)\W*$",
+    re.IGNORECASE,
 )
 _TRAILS_OFF = re.compile(r"(?:\.\.|[…,，、;:\-–—])\s*$")
 _QUESTION = re.compile(r"(?:[?？]|[吗呢]\W?)\s*$")
@@ -27,7 +34,8 @@ _AGREEMENT = re.compile(
 def patience_s(text: str) -> float:
     if _LEADS_ON.search(text) or _TRAILS_OFF.search(text):
         return MID_SENTENCE_S
-    return AFTER_QUESTION_S if _QUESTION.search(text) else AFTER_STATEMENT_S
+    whole_question = _QUESTION.search(text) and len(words_of(text)) >= LEAST_QUESTION_WORDS
+    return AFTER_QUESTION_S if whole_question and not _MAY_LEAD_ON.search(text) else AFTER_STATEMENT_S
 
 
 def takes_a_turn(text: str, *, over_a_reply: bool) -> bool:

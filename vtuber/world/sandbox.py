@@ -225,7 +225,6 @@ class Sandbox:
             self._take_back(lambda _: True)
             self._speakers.pause()
             self._publish(Silence())
-            self._publish(Hurrying(True))
 
     def interrupt(self) -> None:
         """It was words and not a cough, so the paused reply is over."""
@@ -247,6 +246,7 @@ class Sandbox:
         if self._draft:
             self._backstage.abandon(self._draft)
             self._draft = None
+            self._publish(Hurrying(False))
 
     def confirm(self) -> None:
         task, self._draft = self._draft, None
@@ -260,8 +260,6 @@ class Sandbox:
     def release(self) -> None:
         """The host is done. A reply that was only paused goes on."""
         self.withdraw()
-        if self._held and (self.playing or not self._tasks.head):
-            self._publish(Hurrying(False))
         self._held = False
         self._speakers.resume()
         self.changes.notify()

@@ -107,7 +107,7 @@ class Whisper:
 
 
 def without_loop(text: str) -> str:
-    """Keeps one round of a text that ends by going round: the same sentence twice, or any phrase over thrice."""
+    """Keeps one round of a text that ends in a loop: a sentence twice, or any phrase over three times."""
     words = words_of(text)
     keys = [re.sub(r"\W", "", word).casefold() for word in words]
     for start in range(len(keys)):
