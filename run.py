@@ -411,16 +411,21 @@ class Setup:
         self._yes = yes
         self._debian = f"{DEBIAN_SHOW} {DEBIAN_TEST if testing else ''}".split()
         lists = PINS.read_bytes(), (ROOT / "pyproject.toml").read_bytes()
-        self._system = Step("testsystem" if testing else "system", self._debian, yes)
+        self._system = Step("testsystem" if testing else "system", self._debian)
         self._packages = Step("packages", lists)
         self._test_packages = Step("testpackages", lists)
         self._llama = Step("llama", llama_version())
+
+    def _system_due(self) -> bool:
+        """`--yes` overrules an earlier no."""
+        ask_again = self._yes and shutil.which("apt-get") and missing_debian_packages(self._debian)
+        return self._system.due or bool(ask_again)
 
     def _packages_due(self) -> bool:
         return self._packages.due or (self._testing and self._test_packages.due)
 
     def is_done(self) -> bool:
-        return environment_is_sound() and not (self._system.due or self._packages_due() or self._llama.due)
+        return environment_is_sound() and not (self._system_due() or self._packages_due() or self._llama.due)
 
     def run(self) -> None:
         with only_one_setup(), tempfile.TemporaryDirectory(prefix="vtuber-") as scratch:
@@ -440,7 +445,7 @@ class Setup:
             if not shutil.which("c++"):
                 install_system_packages(["build-essential"], self._yes)
             build.start()
-        if self._system.due and install_system_packages(self._debian, self._yes):
+        if self._system_due() and install_system_packages(self._debian, self._yes):
             self._system.finish()
         if self._packages_due():
             install_packages(self._testing)
