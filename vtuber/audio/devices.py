@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 Direction: TypeAlias = Literal["input", "output"]
 
 BLOCK_S = 0.01
+BUFFER_S = 0.03  # Less than this runs dry while the engines have every core.
 # Windows lists each device once for each of its sound systems, and defaults to the one with most delay.
 QUICKEST_HOST_API = "Windows WASAPI"
 
@@ -78,7 +79,7 @@ def open_stream(direction: Direction, device: Device, rate: int, callback: Calla
                 device.index,
                 channels,
                 "float32",
-                "low",
+                BUFFER_S,
                 callback=callback,
             )
         except portaudio.PortAudioError as error:

@@ -1,6 +1,7 @@
 """Takes the show's own sound out of the microphone, so that the host can use speakers."""
 
 import threading
+from collections import deque
 
 import numpy as np
 import soxr
@@ -9,8 +10,13 @@ from pywebrtc_audio import EchoCanceller
 from vtuber.world.clauses import HEARING_RATE, Samples
 
 FRAME = HEARING_RATE // 100  # the canceller works on 10 ms
+CANCELLER_DELAY = 128
 MOST_BACKLOG = HEARING_RATE // 2
 BACKLOG_CHECK_FRAMES = 50
+LONGEST_ECHO_FRAMES = 50
+SOUNDING_RMS = 0.02
+ECHO_MARGIN = 3.0
+HOST_LINGERS_FRAMES = 10
 
 
 class _Buffer:
@@ -32,12 +38,38 @@ class _Buffer:
         return taken
 
 
+class _DoubleTalk:
+    """Finds the frames that are too loud to be echo. The canceller would muffle them along with it.
+
+    That matters most on headphones, where it takes the host's first interruption for an echo.
+    """
+
+    def __init__(self) -> None:
+        self._played: deque[float] = deque(maxlen=LONGEST_ECHO_FRAMES)
+        self._leaks: deque[float] = deque(maxlen=300)  # the microphone's level over the speakers'
+        self._lingers = 0
+
+    def __call__(self, near: Samples, far: Samples) -> bool:
+        heard = float(near.std())
+        self._played.append(float(far.std()))
+        loudest = max(self._played)
+        if self._played[-1] > SOUNDING_RMS:
+            self._leaks.append(heard / loudest)
+        if len(self._leaks) < LONGEST_ECHO_FRAMES:
+            return False
+        leak = sorted(self._leaks)[len(self._leaks) * 85 // 100]
+        self._lingers = HOST_LINGERS_FRAMES if heard > ECHO_MARGIN * leak * loudest else self._lingers - 1
+        return self._lingers > 0
+
+
 class EchoFilter:
     """`played` runs on the speakers' thread and `clean` on the microphone's."""
 
     def __init__(self, speaker_rate: int, microphone_rate: int) -> None:
         self._canceller = EchoCanceller(HEARING_RATE)
         self._far, self._near = _Buffer(speaker_rate), _Buffer(microphone_rate)
+        self._double_talk = _DoubleTalk()
+        self._held_back: Samples = np.zeros(CANCELLER_DELAY, np.float32)
         self._lock = threading.Lock()
         self._backlogs: list[int] = []
 
@@ -47,11 +79,16 @@ class EchoFilter:
 
     def clean(self, block: Samples) -> Samples:
         self._near.add(block)
-        frames = [
-            self._canceller.process(self._near.take(FRAME), self._reference())
-            for _ in range(len(self._near.samples) // FRAME)
-        ]
+        frames = [self._cancel(self._near.take(FRAME)) for _ in range(len(self._near.samples) // FRAME)]
         return np.concatenate([np.zeros(0, np.float32), *frames])
+
+    def _cancel(self, near: Samples) -> Samples:
+        far = self._reference()
+        cleaned: Samples = self._canceller.process(near, far)  # always, so that it keeps learning the room
+        # Held back as long as the canceller holds its output, so that switching repeats no sound.
+        delayed = np.concatenate([self._held_back, near])
+        self._held_back = delayed[FRAME:]
+        return delayed[:FRAME] if self._double_talk(near, far) else cleaned
 
     def _reference(self) -> Samples:
         with self._lock:

@@ -1,6 +1,7 @@
 """The child's side of a supervised process, and the framing that both sides share.
 
-Run as `python -m vtuber.engines.link module:function`. The function gets a Link and the parent's config.
+Run as `python -m vtuber.engines.link module:function NICENESS`. The function gets a Link and the
+parent's config.
 """
 
 import faulthandler
@@ -83,6 +84,8 @@ def main() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     faulthandler.enable()
+    if sys.platform != "win32":  # There the sound threads raise their own priority.
+        os.nice(int(sys.argv[2]))
     # Native libraries print to stdout and probe stdin, so the pipes move out of their reach.
     link_ends = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -37,6 +37,7 @@ class Child:
         on_up: Callable[[], None] = lambda: None,
         on_down: Callable[[], None] = lambda: None,
         env: Mapping[str, str] | None = None,
+        niceness: int = 0,
     ) -> None:
         self.name = name
         self.config = config
@@ -48,6 +49,7 @@ class Child:
         self._on_message = on_message
         self._on_up = on_up
         self._on_down = on_down
+        self._niceness = niceness
         self._env = dict(env or {})
         self._process: asyncio.subprocess.Process | None = None
         self._watcher: asyncio.Task[None] | None = None
@@ -98,7 +100,7 @@ class Child:
         search_path = [str(Path(vtuber.__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
         with self.log.open("wb" if overgrown else "ab") as log:
             self._process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "vtuber.engines.link", self._entry),
+                *(sys.executable, "-P", "-m", "vtuber.engines.link", self._entry, str(self._niceness)),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=log,

@@ -18,6 +18,7 @@ from vtuber.world.messages import Publish
 
 RESTART_PATIENCE_S = 30.0
 LONGEST_HOLD_S = 2.0
+NICENESS = 5  # Sound and picture need little of a core, but need it at once.
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,14 @@ class Worker:
         # NumPy's own thread pool spins on cores that the engines have budgeted.
         env = {"OPENBLAS_NUM_THREADS": "1", **(env or {})}
         self.child = Child(
-            name, entry, config, publish, on_message=self._deliver, on_down=self._fail, env=env
+            name,
+            entry,
+            config,
+            publish,
+            on_message=self._deliver,
+            on_down=self._fail,
+            env=env,
+            niceness=NICENESS,
         )
         self._ids = itertools.count()
         self._results: dict[int, asyncio.Queue[_Result]] = {}

@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from vtuber import paths
 from vtuber.engines import hardware
 from vtuber.engines.link import Link
@@ -13,7 +15,7 @@ from vtuber.engines.llama.cache import SequenceCache
 from vtuber.engines.llama.chat_format import ChatFormat
 from vtuber.engines.llama.requests import Config, Loaded, Read, ReadAhead, Write
 from vtuber.engines.llama.runtime import BATCH_TOKENS, Runtime, llama
-from vtuber.engines.llama.steering import Steering
+from vtuber.engines.llama.steering import Steering, sample
 from vtuber.engines.worker import Job, serve
 from vtuber.errors import UserError
 from vtuber.world.protocols import OUT_OF_TOKENS, Prompt
@@ -57,6 +59,7 @@ class Engine:
         self._config = config
         self._format = ChatFormat(runtime.vocabulary, config.template or runtime.template)
         self._steering = Steering(runtime.vocabulary)
+        self._chance = np.random.default_rng()
         self._caches = {owner: SequenceCache(runtime, place) for place, owner in enumerate(config.owners)}
         self.loaded = Loaded(gpu_layers, runtime.context_tokens, runtime.weight_bytes, self._warm_up())
 
@@ -70,12 +73,12 @@ class Engine:
 
     def _warm_up(self) -> float:
         """The first batch pays for one-off allocations; the second gives the reading speed."""
-        cache, sample = SequenceCache(self._runtime, 0), list(range(300, 316))
-        cache.append(sample[:1], predict=True)
+        cache, tokens = SequenceCache(self._runtime, 0), list(range(300, 316))
+        cache.append(tokens[:1], predict=True)
         began = time.perf_counter()
-        cache.append(sample, predict=False)
+        cache.append(tokens, predict=False)
         self._runtime.remove(0, 0)
-        return len(sample) / (time.perf_counter() - began)
+        return len(tokens) / (time.perf_counter() - began)
 
     def _batch_tokens(self, seconds: float) -> int:
         # The CPU kernels work on rows in fours.
@@ -114,22 +117,20 @@ class Engine:
             return
         vocabulary, decoder = self._runtime.vocabulary, codecs.getincrementaldecoder("utf-8")("ignore")
         banned_after, text, sent = self._steering.bans(prompt), "", 0
-        sampler = self._runtime.new_sampler(self._config.temperature)
-        try:
-            for _ in range(prompt.max_tokens):
-                token = self._runtime.sample(sampler, banned_after(cache.tokens[len(tokens) :]))
-                if token in vocabulary.endings:
-                    break
-                text += decoder.decode(vocabulary.pieces[token])
-                safe, stopped = before_stops(text, self._config.stops)
-                yield text[sent:safe]
-                if stopped or not cache.append([token], predict=True):
-                    return
-                sent = safe
-            else:
-                yield OUT_OF_TOKENS
-        finally:
-            self._runtime.free_sampler(sampler)
+        for _ in range(prompt.max_tokens):
+            reply = cache.tokens[len(tokens) :]
+            token = sample(
+                self._runtime.logits(), reply, banned_after(reply), self._config.temperature, self._chance
+            )
+            if token in vocabulary.endings:
+                return
+            text += decoder.decode(vocabulary.pieces[token])
+            safe, stopped = before_stops(text, self._config.stops)
+            yield text[sent:safe]
+            if stopped or not cache.append([token], predict=True):
+                return
+            sent = safe
+        yield OUT_OF_TOKENS
 
 
 def before_stops(text: str, stops: tuple[str, ...]) -> tuple[int, bool]:

@@ -2,12 +2,12 @@
 
 import ctypes
 import os
-import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vtuber.engines.hardware import load_llama_cpp
 from vtuber.errors import EngineError, UserError
@@ -118,25 +118,9 @@ class Runtime:
         )
         return list(tokens[: count.value]) if read else []
 
-    def new_sampler(self, temperature: float) -> Any:
-        chain = llama.llama_sampler_chain_init(llama.llama_sampler_chain_default_params())
-        for step in (
-            llama.llama_sampler_init_top_k(40),
-            llama.llama_sampler_init_penalties(self.vocabulary.size, 128, 1.08, 0.0, 0.0),
-            llama.llama_sampler_init_min_p(0.08, 1),
-            llama.llama_sampler_init_temp(temperature),
-            llama.llama_sampler_init_dist(random.getrandbits(31)),
-        ):
-            llama.llama_sampler_chain_add(chain, step)
-        return chain
-
-    def sample(self, sampler: Any, banned: Sequence[int]) -> int:
-        logits = np.ctypeslib.as_array(llama.llama_get_logits_ith(self._context, -1), (self.vocabulary.size,))
-        logits[list(banned)] = -np.inf
-        return int(llama.llama_sampler_sample(sampler, self._context, -1))
-
-    def free_sampler(self, sampler: Any) -> None:
-        llama.llama_sampler_free(sampler)
+    def logits(self) -> NDArray[np.float32]:
+        """Of the token after the last one decoded with `predict`."""
+        return np.ctypeslib.as_array(llama.llama_get_logits_ith(self._context, -1), (self.vocabulary.size,))
 
 
 def _load(path: Path, gpu_layers: int, on_progress: Callable[[float], None]) -> Any:
@@ -152,7 +136,7 @@ def _load(path: Path, gpu_layers: int, on_progress: Callable[[float], None]) -> 
     options = llama.llama_model_default_params()
     options.n_gpu_layers = gpu_layers
     # Weights are repacked for the CPU as they load; a mapped file would stay in memory beside that copy.
-    options.load_mode = llama.LLAMA_LOAD_MODE_NONE
+    options.load_mode = options.use_mmap = 0  # The name depends on the release of the prebuilt wheel.
     options.progress_callback = llama.llama_progress_callback(report)
     model = llama.llama_model_load_from_file(os.fsencode(path), options)
     if not model:

@@ -1,12 +1,18 @@
-"""Keeps a small model to spoken words by ruling tokens out, which costs no time and no retry."""
+"""Picks each token. Ruling some out keeps a small model to spoken words, at no cost in time or retries."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable
 
+import numpy as np
+from numpy.typing import NDArray
+
 from vtuber.engines.llama.runtime import Vocabulary
 from vtuber.world.protocols import Prompt
 
+CANDIDATES = 40
+LEAST_SHARE_OF_BEST = 0.08
+REPEAT_PENALTY = 1.2  # in logits, for a token that the reply already has
 ECHO_TOKENS = 2  # of a line that may be quoted in a row
 _NEVER = re.compile(rb"[\[\]{}`]")  # tags, placeholders and code
 _NOT_FIRST = re.compile(rb'^\s*(?:$|[*(<#_~"\-:.,!?])')  # a stage direction up front is heard as silence
@@ -41,3 +47,18 @@ class Steering:
 
     def _spelling(self, token: int) -> bytes:
         return self._vocabulary.pieces[token].strip().lower()
+
+
+def sample(
+    logits: NDArray[np.float32],
+    reply: list[int],
+    banned: list[int],
+    temperature: float,
+    chance: np.random.Generator,
+) -> int:
+    logits[banned] = -np.inf
+    logits[reply] -= REPEAT_PENALTY
+    best = np.argpartition(logits, -CANDIDATES)[-CANDIDATES:]
+    best = best[logits[best] >= logits[best].max() + np.log(LEAST_SHARE_OF_BEST)]
+    # Gumbel noise makes the largest a draw from the softmax, and a temperature of zero needs no special case.
+    return int(best[np.argmax(logits[best] + temperature * chance.gumbel(size=len(best)))])
