@@ -42,7 +42,7 @@ DEBIAN_SHOW = (
     "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-xkb1 libxcb-image0 libxcb-render-util0"
 )
 DEBIAN_TEST = (
-    "xvfb xauth xdotool libgl1-mesa-dri libglx-mesa0 fonts-dejavu-core "
+    "xvfb xauth xdotool libgl1-mesa-dri libglx-mesa0 fonts-dejavu-core fonts-wqy-microhei "
     "pulseaudio pulseaudio-utils libasound2-plugins"
 )
 
@@ -414,7 +414,7 @@ class Setup:
         self._system = Step("testsystem" if testing else "system", self._debian)
         self._packages = Step("packages", lists)
         self._test_packages = Step("testpackages", lists)
-        self._llama = Step("llama", llama_version())
+        self._llama = Step("llama", llama_version(), *map(os.environ.get, ("VTUBER_LLAMA", "CMAKE_ARGS")))
 
     def _system_due(self) -> bool:
         """`--yes` overrules an earlier no."""
@@ -439,7 +439,7 @@ class Setup:
     def _install(self, build: Build, scratch: Path) -> None:
         backends = suitable_backends() if self._llama.due else []
         if backends and not index_answers():
-            say(f"The prebuilt llama.cpp at {WHEEL_INDEX} cannot be reached.")
+            say(f"The prebuilt llama.cpp at {WHEEL_INDEX} cannot be reached; to retry later, delete {VENV}.")
             backends = []
         if self._llama.due and not backends and not build.cached():
             if not shutil.which("c++"):

@@ -12,6 +12,8 @@ from benchmarks.results import FOLDER
 from tests.talker import silence, spoken
 from vtuber.world.clauses import HEARING_RATE, Samples
 
+LINES = Path(__file__).with_name("lines.toml")
+
 
 @dataclass(frozen=True)
 class Clip:
@@ -20,7 +22,7 @@ class Clip:
     fact: str = ""
 
 
-def clips(name: str, lines_file: Path = Path(__file__).with_name("lines.toml")) -> list[Clip]:
+def clips(name: str, lines_file: Path = LINES) -> list[Clip]:
     group = tomllib.loads(lines_file.read_text())[name]
     pauses_s = list(np.linspace(0.3, 0.7, len(group["lines"])))
     random.Random(0).shuffle(pauses_s)

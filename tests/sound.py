@@ -87,7 +87,7 @@ class Room:
 
     def track(self, track: int, since: float) -> NDArray[np.float32]:
         samples = np.fromfile(self._tape, "<i2", offset=round(since * RATE) * 2 * len(_TRACKS))
-        return samples[track :: len(_TRACKS)].astype(np.float32) / 32768
+        return np.asarray(samples[track :: len(_TRACKS)] / 32768, np.float32)
 
     def audible(self, track: int, since: float) -> NDArray[np.float64]:
         return since + np.flatnonzero(np.abs(self.track(track, since)) > AUDIBLE) / RATE

@@ -97,17 +97,24 @@ class Studio:
     def __init__(self, pause_s=0.3, chime_in=0.0, max_banter=2):
         self.ann, self.bob = Actor("Ann"), Actor("Bob")
         self.updates, self.remembered, self.audible_at = [], [], []
+        self.retracted = []
         self.playhead = Playhead()
         rules = Rules(pause_s, chime_in, max_banter, history_exchanges=6)
         self.sandbox = Sandbox(
             [self.ann, self.bob],
             self.playhead,
             rules,
-            self.remembered.append,
+            self,
             self.updates.append,
             now,
             random.Random(1),
         )
+
+    def remember(self, exchange):
+        self.remembered.append(exchange)
+
+    def retract(self, removal):
+        self.retracted.append(removal)
 
     def seen(self, kind):
         return [update for update in self.updates if isinstance(update, kind)]

@@ -207,7 +207,9 @@ class Show:
         return [
             Agent(
                 persona,
-                PromptBuilder(persona, [name for name in self.names if name != persona.name], max_tokens),
+                PromptBuilder(
+                    persona, [name for name in self.names if name != persona.name], self.host.name, max_tokens
+                ),
                 IntentRouter(skills, embedder, self.names),
                 memory,
                 self.model,
@@ -222,7 +224,7 @@ class Show:
         rules = Rules(show.pause_s, show.chime_in, show.max_banter, history)
         self.playhead = Playhead()
         self.sandbox = Sandbox(
-            agents, self.playhead, rules, memory.remember, self.publish, time.perf_counter, random.Random()
+            agents, self.playhead, rules, memory, self.publish, time.perf_counter, random.Random()
         )
         if self._recogniser:
             self.listener = Listener(

@@ -43,6 +43,7 @@ class ModelSettings(Table):
     )
     server: str = Field(
         default="",
+        pattern=r"^$|^https?://([^/@\s]+@)?([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/\S*)?$",
         description="Base address of an OpenAI-compatible server, such as `http://localhost:11434/v1`. "
         "Its key, if any, comes from `VTUBER_MODEL_KEY` or the keyring (service `vtuber`, user `model`).",
     )

@@ -49,6 +49,8 @@ def read_text(file: Path) -> str:
 def describe(error: ValidationError) -> str:
     first = error.errors()[0]
     place = ".".join(str(part) for part in first["loc"])
+    if first["type"] == "string_pattern_mismatch":
+        return f"{place}: it is not written as the manual shows"
     return (f"{place}: " if place else "") + first["msg"].removeprefix("Value error, ")
 
 

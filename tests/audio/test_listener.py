@@ -236,3 +236,49 @@ async def test_a_dead_recogniser_is_reported_and_the_reply_goes_on():
         "What you said was lost, because the recogniser died."
     ]
     assert [spoken.interrupted for spoken in studio.spoken] == [False]
+
+
+@on_virtual_clock
+async def test_a_fit_of_coughing_does_not_starve_a_slow_reply():
+    async with with_host() as (studio, host):
+        studio.ann.thinks_s = 1.5
+        studio.post("m")
+        for _ in range(6):
+            await host.say(COUGH, then_s=1.2)
+    assert studio.answered == ["m"]
+    assert len(studio.ann.turns) == 1
+
+
+@on_virtual_clock
+async def test_the_talk_key_without_a_microphone_frees_the_floor():
+    async with on_air() as studio:
+        listener = Host(studio).listener
+        async with running(listener.run()):
+            listener.hold_to_talk(True)
+            await asyncio.sleep(1)
+            listener.hold_to_talk(False)
+            studio.post("m")
+            await studio.sandbox.settled()
+    assert studio.answered == ["m"]
+
+
+@pytest.mark.parametrize("mode", list(ListeningMode))
+@on_virtual_clock
+async def test_whatever_is_said_with_the_talk_key_is_a_turn(mode):
+    async with with_host(mode) as (studio, host):
+        studio.post("m")
+        await asyncio.sleep(0.8)
+        host.listener.hold_to_talk(True)
+        await host.say("Yes.")
+        host.listener.hold_to_talk(False)
+        await asyncio.sleep(5)
+    assert turns(studio) == ["Yes."]
+
+
+@on_virtual_clock
+async def test_muting_after_a_sentence_keeps_it():
+    async with with_host() as (studio, host):
+        await host.say("I like tea.", then_s=0.5)
+        host.listener.set_listening(ListeningMode.ALWAYS, muted=True)
+        await host.say("This is private.", then_s=5)
+    assert turns(studio) == ["I like tea."]

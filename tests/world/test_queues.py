@@ -31,9 +31,11 @@ def test_a_full_queue_keeps_the_most_important_and_freshest_in_order(kinds):
         ("I like Poppy's ears", "Poppy"),
         ("你好Poppy今天好吗", "Poppy"),
         ("请问小猫在吗", "小猫"),
-        ("thanks dr", None),
+        ("the time is late", None),
+        ("is the captain in?", "The Captain"),
+        ("Haruhi, wake up", "Haruhi Suzumiya"),
         ("poppyseed cake", None),
     ],
 )
 def test_who_is_addressed(text, name):
-    assert named_in(text, ["Poppy", "Jasper", "小猫", "Dr. Lee"]) == name
+    assert named_in(text, ["Poppy", "Jasper", "小猫", "The Captain", "Haruhi Suzumiya"]) == name

@@ -136,6 +136,7 @@ async def test_a_removed_message_is_never_remembered(after_s, removal):
         "good",
         "good",
     ]
+    assert [event.id for event in studio.retracted] == ["moderator"]
     assert [spoken.reply_to for spoken in studio.spoken if not spoken.interrupted] == [("good",)]
 
 
@@ -146,7 +147,7 @@ async def test_a_failure_is_told_to_the_operator_and_never_spoken():
         studio.post("lost", "Ann?")
         studio.post("next", "Bob?")
         await studio.sandbox.settled()
-    assert [notice.text for notice in studio.seen(Notice)] == ["Ann could not answer: the model died."]
+    assert [notice.text for notice in studio.seen(Notice)] == ["Ann could not answer pebble: the model died."]
     assert [(spoken.speaker, spoken.text) for spoken in studio.spoken] == [("Bob", FULL)]
     assert not studio.seen(Hurrying)[-1].active
 
@@ -195,3 +196,13 @@ async def test_whatever_happens_nobody_overlaps_and_paid_messages_are_answered_o
     assert all(earlier.end <= later.start for earlier, later in itertools.pairwise(studio.spoken))
     assert [event_id for event_id in studio.answered if event_id in paid] == paid
     assert all(exchange.reply or exchange.event.kind is Kind.HOST for exchange in studio.remembered)
+
+
+@on_virtual_clock
+async def test_a_paid_message_is_tried_again_when_the_model_fails():
+    async with on_air() as studio:
+        outcomes = iter([[EngineError("busy.")], [EngineError("busy.")], ["Thank you!"]])
+        studio.ann.script = lambda event: next(outcomes)
+        studio.post("paid", kind=Kind.PAID)
+        await studio.sandbox.settled()
+    assert [(spoken.reply_to, spoken.text) for spoken in studio.spoken] == [(("paid",), "Thank you!")]

@@ -11,6 +11,7 @@ from vtuber.agent.persona import Persona
 from vtuber.agent.prompt import PromptBuilder
 from vtuber.agent.skills import Request
 from vtuber.memory.memory import Memory, Recalled
+from vtuber.memory.store import Record
 from vtuber.world.clauses import Clause
 from vtuber.world.conversation import Exchange
 from vtuber.world.events import Event, Kind
@@ -60,17 +61,17 @@ class Agent:
         await self._model.read_ahead(self._prompts.build(()), keep=True)
 
     async def read_ahead(self, history: Sequence[Exchange], so_far: Event | None = None) -> None:
-        notes = await self._notes(history, so_far) if so_far else {}
-        await self._model.read_ahead(self._prompts.build(history, so_far, list(notes.values())))
+        notes = await self._notes(history, so_far) if so_far else []
+        await self._model.read_ahead(self._prompts.build(history, so_far, notes))
 
-    async def _notes(self, history: Sequence[Exchange], event: Event) -> dict[str, str]:
+    async def _notes(self, history: Sequence[Exchange], event: Event) -> list[Record]:
         recalled = await recall(self._memory, self._persona, event)
-        return choose_notes(recalled, history, event.author.name, self._model.reading_speed)
+        return choose_notes(recalled, history, self._model.reading_speed)
 
     async def _chat(self, turn: Turn) -> AsyncGenerator[Clause, None]:
         notes = await self._notes(turn.history, turn.event)
-        prompt = self._prompts.build(turn.history, turn.event, list(notes.values()))
-        log.info("%s's %s prompt has notes %s", self.name, turn.event.kind, list(notes))
+        prompt = self._prompts.build(turn.history, turn.event, notes)
+        log.info("%s's %s prompt has notes %s", self.name, turn.event.kind, [note.id for note in notes])
         turn.mark("recalled")
         past = [(exchange.event.author.name, exchange.speaker) for exchange in turn.history]
         others = {turn.event.author.name, *self._prompts.partners, *(name for pair in past for name in pair)}

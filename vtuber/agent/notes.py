@@ -1,48 +1,54 @@
 """Chooses which of the recalled records are worth the time it takes the model to read them."""
 
+import re
 from collections.abc import Sequence
 
-from vtuber.agent.prompt import plain
 from vtuber.memory.memory import Recalled
+from vtuber.memory.store import Record
 from vtuber.world.conversation import Exchange
 
-LEAST_RELEVANCE = 0.36
+LEAST_FOR_A_PASSAGE, LEAST_FOR_AN_EXCHANGE = 0.36, 0.45
+SAME_AGAIN = 0.9  # An old copy of the question matches it best of all, and answers nothing.
 NEAR_BEST = 0.1  # Beside a good match, a much weaker one only distracts.
 READING_S = 0.35
-LEAST_TOKENS, MOST_TOKENS = 24, 1500
-LONGEST_QUOTE_CHARS = 200
+MOST_TOKENS = 1500
 BYTES_PER_TOKEN = 4
+_ONLY_A_QUESTION = re.compile(
+    r"(?:(?:\w+, )?(?:wh(?:at|o|ere|en|y|ich)|how|do|does|did|are|is|have|can|would|tell)\b[^.!,]*(?:, \w+)?"
+    r"|[^。！，]*[吗呢？])\W*",
+    re.IGNORECASE,
+)
 
 
 def choose_notes(
-    recalled: Sequence[Recalled], history: Sequence[Exchange], asker: str, reading_speed: float
-) -> dict[str, str]:
-    """By record id. The best match always gets in; the others as far as the model's reading speed allows."""
-    budget = min(MOST_TOKENS, max(LEAST_TOKENS, reading_speed * READING_S)) * BYTES_PER_TOKEN
+    recalled: Sequence[Recalled], history: Sequence[Exchange], reading_speed: float
+) -> list[Record]:
+    """The best passage and the best exchange always get in; others as far as the reading speed allows."""
     in_view = {exchange.event.id for exchange in history}
-    fresh = [found for found in recalled if found.record.event_id not in in_view and not _only_asked(found)]
-    notes: dict[str, str] = {}
-    for found in fresh:
-        note = _note(found, asker)
-        weak = found.relevance < max(LEAST_RELEVANCE, fresh[0].relevance - NEAR_BEST * (1 + budget / 1000))
-        if not weak and note not in notes.values() and (not notes or len(note.encode()) <= budget):
-            notes[found.record.id] = note
-            budget -= len(note.encode())
-    return notes
-
-
-def _only_asked(found: Recalled) -> bool:
-    """An old question matches the same question perfectly, and would push out the fact that answers it."""
-    said = found.record.text
-    return (
-        bool(found.record.viewer)
-        and said.endswith(("?", "？"))
-        and not any(mark in said for mark in ".!。！")
-    )
-
-
-def _note(found: Recalled, asker: str) -> str:
-    record = found.record
-    if not record.viewer:
-        return record.text
-    return f'{plain(asker)} once told you "{plain(record.text[:LONGEST_QUOTE_CHARS])}"'
+    passages = [
+        found for found in recalled if not found.record.viewer and found.relevance >= LEAST_FOR_A_PASSAGE
+    ]
+    exchanges = [
+        found
+        for found in recalled
+        if found.record.viewer
+        and LEAST_FOR_AN_EXCHANGE <= found.relevance < SAME_AGAIN
+        and found.record.event_id not in in_view
+        and not _ONLY_A_QUESTION.fullmatch(found.record.text)
+    ]
+    tokens = min(MOST_TOKENS, reading_speed * READING_S)
+    margin = NEAR_BEST * (1 + 3 * tokens / MOST_TOKENS)
+    chosen = {kind[0].record.text: kind[0].record for kind in (passages, exchanges) if kind}
+    room = tokens * BYTES_PER_TOKEN - sum(len(text.encode()) for text in chosen)
+    others = [
+        found
+        for kind in (passages, exchanges)
+        for found in kind
+        if found.relevance >= kind[0].relevance - margin
+    ]
+    for found in sorted(others, key=lambda found: -found.relevance):
+        size = len(found.record.text.encode())
+        if found.record.text not in chosen and size <= room:
+            chosen[found.record.text] = found.record
+            room -= size
+    return list(chosen.values())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from vtuber.agent.persona import Persona
+from vtuber.memory.store import Record
 from vtuber.world.conversation import Exchange
 from vtuber.world.events import Event, Kind
 from vtuber.world.protocols import Message, Prompt
@@ -28,9 +29,10 @@ _HAPPENINGS = {
 
 
 class PromptBuilder:
-    def __init__(self, persona: Persona, partners: Sequence[str], max_tokens: int) -> None:
+    def __init__(self, persona: Persona, partners: Sequence[str], host: str, max_tokens: int) -> None:
         self._name = persona.name
         self.partners = partners
+        self._taken_names = {name.casefold() for name in (persona.name, host, *partners)}
         self._max_tokens = max_tokens
         profile = persona.profile
         company = f" with {' and '.join(partners)}" if partners else ""
@@ -48,11 +50,10 @@ class PromptBuilder:
             ]
 
     def build(
-        self, history: Sequence[Exchange], event: Event | None = None, notes: Sequence[str] = ()
+        self, history: Sequence[Exchange], event: Event | None = None, notes: Sequence[Record] = ()
     ) -> Prompt:
         """Without an event, it ends where the next one's notes will begin."""
-        lines = [f"({' '.join(notes)})"] if notes else []
-        lines += [describe(event)] if event else []
+        lines = [*self._notes(notes, event), self._describe(event)] if event else []
         messages = (*self._prefix, *self._history(history, event), Message("user", "\n".join(lines)))
         parroted = event.text if event and event.kind is Kind.LINE else ""
         return Prompt(self._name, messages, self._max_tokens, self._stale_openings(history), parroted)
@@ -62,7 +63,10 @@ class PromptBuilder:
         for exchange, following in zip(
             history, [*(later.event for later in history[1:]), coming], strict=False
         ):
-            said, banter = describe(exchange.event, LONGEST_OLD_LINE_CHARS), exchange.event.kind is Kind.LINE
+            said, banter = (
+                self._describe(exchange.event, LONGEST_OLD_LINE_CHARS),
+                exchange.event.kind is Kind.LINE,
+            )
             reply = exchange.reply if exchange.skill == "chat" else f"{exchange.reply[:60]}…"
             # A line that this character picks up comes next, as the message it answers.
             picked_up = following and following.kind is Kind.LINE and following.addressee == self._name
@@ -71,7 +75,34 @@ class PromptBuilder:
             elif picked_up or not exchange.reply:
                 yield from () if banter else (Message("user", said),)
             else:
-                yield Message("user", f'({"Then" if banter else said} {exchange.speaker} said "{reply}")')
+                asked = (
+                    "Then"
+                    if banter
+                    else f'{self._name_of(exchange.event)} said "{_quote(exchange.event.text)}" and'
+                )
+                yield Message("user", f'{asked} {exchange.speaker} answered "{reply}"')
+
+    def _notes(self, notes: Sequence[Record], event: Event) -> Iterator[str]:
+        """Only the persona's own knowledge goes in brackets, which mark what is true."""
+        if facts := [note.text for note in notes if not note.viewer]:
+            yield f"({' '.join(facts)})"
+        for note in notes:
+            if note.viewer:
+                yield f'{self._name_of(event)} once told you "{_quote(note.text)}"'
+
+    def _name_of(self, event: Event) -> str:
+        name = _plain(re.sub("[:：]", " ", event.author.name))[:40]
+        poses = event.author.is_viewer and name.casefold() in self._taken_names
+        return f"A viewer called {name}" if poses else name
+
+    def _describe(self, event: Event, most_chars: int | None = None) -> str:
+        name, text = self._name_of(event), _plain(event.text)[:most_chars]
+        if event.kind is Kind.LINE:
+            return f"{name}: {text}\n({_REACT.format(name=name)})"
+        if event.kind not in _HAPPENINGS:
+            return f"{name}: {text}".rstrip()
+        amount = _plain(f"{event.amount:g} {event.currency[:12]}")
+        return f"{name} ({_HAPPENINGS[event.kind].format(amount=amount)}){': ' if text else ''}{text}"
 
     def _stale_openings(self, history: Sequence[Exchange]) -> tuple[str, ...]:
         """A small model that has opened two replies alike opens every later one that way."""
@@ -86,16 +117,10 @@ class PromptBuilder:
         return tuple(dict.fromkeys(stale))
 
 
-def describe(event: Event, most_chars: int | None = None) -> str:
-    name, text = plain(re.sub("[:：]", " ", event.author.name))[:40], plain(event.text)[:most_chars]
-    if event.kind is Kind.LINE:
-        return f"{name}: {text}\n({_REACT.format(name=name)})"
-    if event.kind not in _HAPPENINGS:
-        return f"{name}: {text}".rstrip()
-    amount = plain(f"{event.amount:g} {event.currency[:12]}")
-    return f"{name} ({_HAPPENINGS[event.kind].format(amount=amount)}){': ' if text else ''}{text}"
+def _quote(text: str) -> str:
+    return _plain(text)[:LONGEST_OLD_LINE_CHARS].replace('"', "'")
 
 
-def plain(text: str) -> str:
-    """With no line breaks or brackets, nobody's text can pose as another speaker's line or as a fact."""
-    return " ".join(re.sub(r"[()（）]", " ", text).split())
+def _plain(text: str) -> str:
+    """With no line breaks, brackets or role markers, nobody's text can pose as another line or as a fact."""
+    return " ".join(re.sub(r"[()（）]|<[|｜/]|[|｜]>|<(?=\w+>)|##|\[(?=/?[A-Z_]+\])", " ", text).split())

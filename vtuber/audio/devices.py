@@ -60,7 +60,7 @@ def find_device(direction: Direction, name: str) -> Device:
     """The device whose name is, or else contains, `name`; failing that, the default."""
     devices, wanted = list_devices(direction), name.casefold()
     if not devices:
-        raise NoDeviceError(f"no {direction} device")
+        raise NoDeviceError("none was found")
     return min(
         devices, key=lambda found: (found.name.casefold() != wanted, wanted not in found.name.casefold())
     )

@@ -60,15 +60,19 @@ class Listener:
 
     def set_listening(self, mode: ListeningMode, muted: bool) -> None:
         self._mode, self._muted, self._key_down = mode, muted, False
-        self._drop(self._utterance)
+        if self._utterance and self._utterance.silence_s < FALSE_ALARM_S:
+            self._drop(self._utterance)  # Muting in mid-sentence takes the sentence back.
+        self._close()
         self._publish(Listening(mode, muted))
 
     def hold_to_talk(self, down: bool) -> None:
-        self._key_down = down and not self._muted
+        was_down, self._key_down = self._key_down, down and not self._muted
         if self._key_down:
             self._utterance = self._utterance or Utterance(self._lead_in)
+            self._utterance.deliberate, self._utterance.closed = True, False
             self._sandbox.hold()
-        self._changes.notify()
+        elif was_down:
+            self._close()
 
     def hear(self, frame: Samples, ended_at: float) -> None:
         if self._muted:
@@ -87,7 +91,12 @@ class Listener:
 
     def lost(self) -> None:
         """The microphone has gone, so no silence will come to end the turn."""
-        self._drop(self._utterance)
+        self._close()
+
+    def _close(self) -> None:
+        if self._utterance:
+            self._utterance.closed = True
+            self._changes.notify()
 
     async def run(self) -> None:
         while True:
@@ -109,7 +118,7 @@ class Listener:
 
     async def _follow(self, utterance: Utterance) -> None:
         def paused() -> bool:
-            return utterance.silence_s >= PAUSE_S or utterance.voiced_s > LONGEST_TURN_S
+            return utterance.closed or utterance.silence_s >= PAUSE_S or utterance.voiced_s > LONGEST_TURN_S
 
         def worth_a_glance() -> bool:
             return utterance.unseen_s >= max(GLANCE_EVERY_S, utterance.unsettled_s / 4)  # its cost grows
@@ -123,7 +132,8 @@ class Listener:
             if self._utterance is not utterance:
                 return
             wanted = self._wants_reply(utterance)
-            if wanted and (not utterance.unrecognised_s or utterance.voiced_s >= SURELY_WORDS_S):
+            sure = not utterance.unrecognised_s or utterance.voiced_s >= SURELY_WORDS_S
+            if wanted and sure:
                 self._sandbox.hold()
                 self._sandbox.interrupt()
             up_to_date = not utterance.unrecognised_s or not ONSET_S <= utterance.voiced_s <= LONGEST_TURN_S
@@ -142,6 +152,10 @@ class Listener:
         self._publish(Hurrying(not rough))
         try:
             utterance.recognised(await self._recogniser.transcribe(audio, rough=rough), ticket, rough=rough)
+        except EngineError:
+            if not rough:
+                raise
+            utterance.recognised("", ticket, rough=True)  # It may be back by the end of the turn.
         finally:
             self._publish(Hurrying(False))
         if overlong:
@@ -150,11 +164,9 @@ class Listener:
             self._publish(Hearing(True, utterance.text))
 
     def _wants_reply(self, utterance: Utterance) -> bool:
-        if (
-            self._mode is ListeningMode.NAMED
-            and not self._key_down
-            and not named_in(utterance.text, self._names)
-        ):
+        if utterance.deliberate:
+            return takes_a_turn(utterance.text, over_a_reply=False)
+        if self._mode is ListeningMode.NAMED and not named_in(utterance.text, self._names):
             return False
         return takes_a_turn(utterance.text, over_a_reply=self._sandbox.playing is not None)
 
@@ -190,9 +202,7 @@ class Listener:
         return utterance.voiced_frames == voiced or utterance.voiced_s > LONGEST_TURN_S
 
     def _over(self, utterance: Utterance, silence_s: float) -> bool:
-        if self._key_down:
-            return False
-        return self._mode is ListeningMode.PUSH_TO_TALK or utterance.silence_s >= silence_s
+        return utterance.closed or (not self._key_down and utterance.silence_s >= silence_s)
 
     async def _wait(self, utterance: Utterance, holds: Callable[[], bool]) -> None:
         await self._changes.until(lambda: self._utterance is not utterance or holds())

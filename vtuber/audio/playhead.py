@@ -40,11 +40,11 @@ class Playhead:
         self._silent_frames = 0
 
     @property
-    def idle(self) -> bool:
-        return not self._clips
+    def idle_s(self) -> float:
+        return 0.0 if self._clips else self._silent_frames / self.rate
 
     def set_rate(self, rate: int) -> None:
-        """For a device that does not take SAMPLE_RATE. Call it while no stream is running."""
+        """For a device that does not take SAMPLE_RATE. Call it while nothing calls `fill`."""
         for clip in self._clips:
             clip.samples = _at_rate(clip.clause.audio, rate)
             clip.position, clip.cued = clip.position * rate // self.rate, False

@@ -3,9 +3,10 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -21,7 +22,9 @@ from vtuber.world.messages import Notice, Publish
 
 CHECK_EVERY_S = 0.5
 STALLED_AFTER_S = 2.0
-RETRY_EVERY_S = 5.0
+RETRY_S, RETRY_BESIDE_A_STREAM_S = 3.0, 15.0
+LULL_S = 3.0
+T = TypeVar("T")
 _WORDS = {"input": "microphone", "output": "speakers"}
 
 
@@ -42,12 +45,14 @@ class SoundCard:
         self._recordings = recordings
         self._publish = publish
         self._loop = asyncio.get_running_loop()
+        self._thread = ThreadPoolExecutor(1, "sound")
+        self._faults: dict[Direction, str] = {}
         self._streams: dict[Direction, Any] = {}
         self._last_block: dict[Direction, float] = {}
         self._in_use: dict[Direction, str | None] = {}
         self._recording: asyncio.Task[None] | None = None
         self._heard: Samples = np.zeros(0, np.float32)
-        self._echo = EchoFilter(SAMPLE_RATE, HEARING_RATE)
+        self._echo: EchoFilter | None = None  # set while the streams may play and listen
 
     @property
     def has_microphone(self) -> bool:
@@ -59,73 +64,97 @@ class SoundCard:
                 await self._open()
                 await self._until_worth_reopening()
                 self._listener.lost()
-                await asyncio.to_thread(self._close)
-                with contextlib.suppress(NoDeviceError):
-                    await asyncio.to_thread(devices.rescan)
+                await self._on_thread(self._close_and_rescan)
         finally:
-            self._close()
             await self._stop_recording()
+            with contextlib.suppress(TimeoutError):  # A driver that hangs must not keep the show open.
+                await asyncio.wait_for(self._on_thread(self._close), STALLED_AFTER_S)
+            self._thread.shutdown(wait=False)
+
+    def _on_thread(self, work: Callable[[], T]) -> Awaitable[T]:
+        """Windows ties a sound stream to the thread that made it, so one thread makes every call."""
+        return self._loop.run_in_executor(self._thread, work)
 
     async def _until_worth_reopening(self) -> None:
         """A stream has stalled, or a missing device may have been plugged in."""
         opened = time.perf_counter()
+        # Looking closes the other stream for a moment, so with one open it is rare and waits for a lull.
+        retry_s = RETRY_BESIDE_A_STREAM_S if self._streams else RETRY_S
         while True:
             await asyncio.sleep(CHECK_EVERY_S)
             now = time.perf_counter()
             if any(now - self._last_block[direction] > STALLED_AFTER_S for direction in self._streams):
                 return
-            # Looking closes the other stream for a moment, so it waits until that is not in use.
-            if len(self._streams) < 2 and now - opened > RETRY_EVERY_S and self._unused():
+            lull = not self._streams or (self._playhead.idle_s > LULL_S and not self._listener.busy)
+            if len(self._streams) < 2 and now - opened > retry_s and lull:
                 return
 
-    def _unused(self) -> bool:
-        return self._playhead.idle and not self._listener.busy
-
     async def _open(self) -> None:
-        speakers = await asyncio.to_thread(self._open_stream, "output", SAMPLE_RATE, self._play)
-        microphone = await asyncio.to_thread(self._open_stream, "input", HEARING_RATE, self._listen)
-        if speakers:
+        found = await self._on_thread(self._open_streams)
+        await self._on_thread(self._start_streams)
+        if speakers := self._streams.get("output"):
             await self._stop_recording()
             self._playhead.set_rate(round(speakers.samplerate))
+        elif not self._recording:
+            self._start_recording()
+        microphone = self._streams.get("input")
         self._echo = EchoFilter(
             self._playhead.rate, round(microphone.samplerate) if microphone else HEARING_RATE
         )
+        for direction in self._names:
+            self._report(direction, found[direction] if direction in self._streams else None)
+        self.opened.set()
+
+    def _open_streams(self) -> dict[Direction, str]:
+        found: dict[Direction, str] = {}
+        wanted: dict[Direction, tuple[int, Callable[..., None]]] = {
+            "output": (SAMPLE_RATE, self._play),
+            "input": (HEARING_RATE, self._listen),
+        }
+        for direction, (rate, callback) in wanted.items():
+            for name in dict.fromkeys([self._names[direction], ""]):  # A named device may be busy.
+                try:
+                    device = devices.find_device(direction, name)
+                    self._streams[direction] = devices.open_stream(direction, device, rate, callback)
+                except NoDeviceError as error:
+                    self._faults[direction] = str(error)
+                else:
+                    found[direction] = device.name
+                    break
+        return found
+
+    def _start_streams(self) -> None:
         for direction, stream in list(self._streams.items()):
             self._last_block[direction] = time.perf_counter()
             try:
                 devices.start_stream(stream)
-            except NoDeviceError:
+            except NoDeviceError as error:
+                self._faults[direction] = str(error)
                 del self._streams[direction]
-        self._report()
-        self.opened.set()
 
-    def _open_stream(self, direction: Direction, rate: int, callback: Callable[..., None]) -> Any:
-        with contextlib.suppress(NoDeviceError):
-            device = devices.find_device(direction, self._names[direction])
-            self._streams[direction] = devices.open_stream(direction, device, rate, callback)
-        return self._streams.get(direction)
-
-    def _report(self) -> None:
-        for direction, wanted in self._names.items():
-            name = devices.find_device(direction, wanted).name if direction in self._streams else None
-            first = direction not in self._in_use
-            if not first and name == self._in_use[direction]:
-                continue
-            self._in_use[direction] = name
-            if name is None and direction == "output":
-                self._start_recording()
-            elif name is None:
-                self._publish(Notice("There is no microphone, so type to the cast or plug one in.", "info"))
-            elif wanted.casefold() not in name.casefold():
-                self._publish(
-                    Notice(f"No device is named `{wanted}`, so the {_WORDS[direction]} will be {name}.")
+    def _report(self, direction: Direction, name: str | None) -> None:
+        wanted, first = self._names[direction], direction not in self._in_use
+        if not first and name == self._in_use[direction]:
+            return
+        self._in_use[direction] = name
+        if name is None:
+            if direction == "input":
+                text = (
+                    f"There is no microphone ({self._faults[direction]}), so type to the cast or plug one in."
                 )
-            elif not first:
-                self._publish(Notice(f"The {_WORDS[direction]} will now be {name}.", "info"))
+                self._publish(Notice(text, "info" if first else "fault"))
+        elif wanted.casefold() not in name.casefold():
+            self._publish(
+                Notice(f"`{wanted}` is missing or busy, so the {_WORDS[direction]} will be {name}.")
+            )
+        elif not first:
+            self._publish(Notice(f"The {_WORDS[direction]} will now be {name}.", "info"))
 
     def _start_recording(self) -> None:
         file = self._recordings / time.strftime("show-%Y-%m-%d-%H%M%S.wav")
-        self._publish(Notice(f"There are no speakers, so the show is recorded to {file}.", "info"))
+        self._publish(
+            Notice(f"There are no speakers ({self._faults['output']}), so the show is recorded to {file}.")
+        )
         self._recording = asyncio.create_task(
             record(self._playhead, file, time.perf_counter(), self._publish)
         )
@@ -136,7 +165,13 @@ class SoundCard:
             recording.cancel()
             await asyncio.wait([recording])
 
+    def _close_and_rescan(self) -> None:
+        self._close()
+        with contextlib.suppress(NoDeviceError):
+            devices.rescan()
+
     def _close(self) -> None:
+        self._echo = None
         while self._streams:
             self._streams.popitem()[1].close(ignore_errors=True)
 
@@ -144,14 +179,18 @@ class SoundCard:
 
     def _play(self, out: Samples, frames: int, timing: Any, status: object) -> None:
         now = self._last_block["output"] = time.perf_counter()
-        self._playhead.fill(out[:, 0], now + _plausible(timing.outputBufferDacTime - timing.currentTime))
-        out[:, 1:] = out[:, :1]
-        self._echo.played(out[:, 0].copy())
+        out[:] = 0
+        if echo := self._echo:
+            self._playhead.fill(out[:, 0], now + _plausible(timing.outputBufferDacTime - timing.currentTime))
+            out[:, 1:] = out[:, :1]
+            echo.played(out[:, 0].copy())
 
     def _listen(self, block: Samples, frames: int, timing: Any, status: object) -> None:
         now = self._last_block["input"] = time.perf_counter()
+        if not (echo := self._echo):
+            return
         ended_at = now - _plausible(timing.currentTime - timing.inputBufferAdcTime - devices.BLOCK_S)
-        self._heard = np.concatenate([self._heard, self._echo.clean(block.mean(axis=1))])
+        self._heard = np.concatenate([self._heard, echo.clean(block.mean(axis=1))])
         while len(self._heard) >= FRAME:
             frame, self._heard = self._heard[:FRAME], self._heard[FRAME:]
             self._loop.call_soon_threadsafe(

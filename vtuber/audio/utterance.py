@@ -20,6 +20,8 @@ class Utterance:
         self.voiced_frames = 0
         self.silent_frames = 0
         self.last_voiced_at = 0.0
+        self.deliberate = False  # the talk key was pressed for it
+        self.closed = False  # nothing more will be added
         self._frames = list(lead_in)
         self._settled = ""
         self._latest = ""
@@ -52,6 +54,8 @@ class Utterance:
         return (self.voiced_frames - self._seen) * FRAME_S
 
     def add(self, frame: Samples, voiced: bool, ended_at: float) -> None:
+        if self.closed:
+            return
         if voiced:
             if (
                 self.silence_s >= CLEAR_PAUSE_S

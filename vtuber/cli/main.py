@@ -3,11 +3,12 @@
 import argparse
 import errno
 import io
+import os
 import sys
 from collections.abc import Sequence
 
 from vtuber import paths
-from vtuber.cli import bench, doctor, explain, models, rehearse, show
+from vtuber.cli import bench, doctor, explain, models, rehearse, show, terminal
 from vtuber.cli.options import add_show_options
 from vtuber.errors import EngineError, UserError
 
@@ -34,9 +35,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(args.run(args))
     except KeyboardInterrupt:
         return INTERRUPTED
+    except BrokenPipeError:  # The reader, such as `head`, has all it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
     except Exception as error:
-        print(_sentence(error), file=sys.stderr)
+        terminal.tell(_sentence(error))
         return 1
+    finally:
+        terminal.flush()
 
 
 def _sentence(error: BaseException) -> str:

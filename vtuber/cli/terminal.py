@@ -6,12 +6,15 @@ import re
 import sys
 import threading
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 
 from vtuber.world import messages
 from vtuber.world.messages import Command, ListeningMode, Update
 
 HELP = "Type to the cast, or /skip, /mute, /unmute, /listen always|named|push-to-talk, /talk, /quit."
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a viewer's escape codes must not reach the terminal
+# A Windows console blocks whoever prints while text in it is selected, and that must not be the show.
+_printer = ThreadPoolExecutor(1, "terminal")
 
 
 class Terminal:
@@ -77,8 +80,12 @@ async def typed_lines() -> AsyncIterator[str]:
 
 
 def tell(text: str) -> None:
-    print(_CONTROL.sub(" ", text), file=sys.stderr, flush=True)
+    _printer.submit(print, _CONTROL.sub(" ", text), file=sys.stderr, flush=True)
 
 
 def _say(text: str) -> None:
-    print(_CONTROL.sub(" ", text), flush=True)
+    _printer.submit(print, _CONTROL.sub(" ", text), flush=True)
+
+
+def flush() -> None:
+    _printer.submit(int).result()

@@ -16,7 +16,7 @@ from vtuber.engines.supervisor import Child
 from vtuber.errors import EngineError
 from vtuber.world.messages import Publish
 
-RESTART_PATIENCE_S = 30.0
+RESTART_PATIENCE_S = 2.5
 LONGEST_HOLD_S = 2.0
 NICENESS = 5  # Sound and picture need little of a core, but need it at once.
 
@@ -49,7 +49,13 @@ class Worker:
     """The parent's side. The child calls `serve`."""
 
     def __init__(
-        self, name: str, entry: str, config: object, publish: Publish, env: Mapping[str, str] | None = None
+        self,
+        name: str,
+        entry: str,
+        config: object,
+        publish: Publish,
+        env: Mapping[str, str] | None = None,
+        on_up: Callable[[], None] = lambda: None,
     ) -> None:
         # NumPy's own thread pool spins on cores that the engines have budgeted.
         env = {"OPENBLAS_NUM_THREADS": "1", **(env or {})}
@@ -59,6 +65,7 @@ class Worker:
             config,
             publish,
             on_message=self._deliver,
+            on_up=on_up,
             on_down=self._fail,
             env=env,
             niceness=NICENESS,
@@ -67,6 +74,7 @@ class Worker:
         self._results: dict[int, asyncio.Queue[_Result]] = {}
         self._holders = 0
         self._last_heard = 0.0
+        self.restart_patience_s = RESTART_PATIENCE_S
 
     async def stream(self, request: object, silence_limit_s: float) -> AsyncGenerator[list[Any], None]:
         """Yields all the values that have arrived since the last yield. A silent child is restarted."""
@@ -105,7 +113,7 @@ class Worker:
 
     async def _wait_until_up(self) -> None:
         try:
-            async with asyncio.timeout(RESTART_PATIENCE_S):
+            async with asyncio.timeout(self.restart_patience_s):
                 await self.child.up.wait()
         except TimeoutError:
             raise EngineError(f"the {self.child.name} is not running; {self.child.log} says why.") from None

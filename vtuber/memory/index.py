@@ -50,6 +50,11 @@ class Index:
                     metadatas=[{"scope": _scope(r.persona, r.viewer, r.rehearsal)} for r in chosen],
                 )
 
+    def remove(self, ids: Sequence[str]) -> None:
+        for start in range(0, len(ids), BATCH):
+            for collection in self._shelves.values():
+                collection.delete(ids[start : start + BATCH])
+
     def nearest(
         self, text: str, persona: str, viewer: int | None, rehearsal: int, count: int
     ) -> dict[str, float]:
@@ -90,10 +95,8 @@ class Index:
         for collection in self._shelves.values():
             for offset in range(0, collection.count(), 20 * BATCH):
                 indexed.update(collection.get(include=[], limit=20 * BATCH, offset=offset)["ids"])
-        gone, missing = sorted(indexed - stored), sorted(stored - indexed)
-        for start in range(0, len(gone), BATCH):
-            for collection in self._shelves.values():
-                collection.delete(gone[start : start + BATCH])
+        self.remove(sorted(indexed - stored))
+        missing = sorted(stored - indexed)
         for start in range(0, len(missing), BATCH):
             self.add(self._store.records(missing[start : start + BATCH]))
 

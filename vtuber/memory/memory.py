@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 from vtuber.errors import UserError
 from vtuber.memory.store import LIVE, Passage, Record, Store
 from vtuber.world.conversation import Exchange
-from vtuber.world.events import Author, Kind
+from vtuber.world.events import Author, Event, Kind
 from vtuber.world.messages import Notice, Publish
 from vtuber.world.protocols import Embedder
 
@@ -56,15 +56,19 @@ class Memory:
     async def close(self) -> None:
         await self._on_thread(lambda: [close() for close in reversed(self._closers)])
         self._thread.shutdown()
+        if self._unsaved:
+            self._publish(Notice(f"{len(self._unsaved)} exchanges could not be saved. {self._last_fault}"))
 
     def remember(self, exchange: Exchange) -> None:
         """If the disk is full, the exchange waits and is saved with a later one."""
         if exchange.event.kind is not Kind.LINE:  # What characters improvise to each other is not fact.
-            self._unsaved.append(exchange)
-            self._thread.submit(self._save)
+            self._thread.submit(self._save, exchange)
+
+    def retract(self, removal: Event) -> None:
+        self._thread.submit(self._retract, removal)
 
     async def recall(self, persona: str, text: str, asker: Author, count: int) -> list[Recalled]:
-        """Best first. Of past exchanges it searches only the asker's own. A fault costs only the recall."""
+        """The best `count` passages and `count` of the asker's own exchanges, best first; none on a fault."""
         try:
             return await self._on_thread(lambda: self._recall(persona, text, asker, count))
         except Exception as error:
@@ -84,7 +88,8 @@ class Memory:
         self._index = Index(self._folder / "index", self._store, self._embedder)
         self._closers += [self._index.close, self._save]
 
-    def _save(self) -> None:
+    def _save(self, *new: Exchange) -> None:
+        self._unsaved.extend(new)
         try:
             while self._unsaved:
                 self._show = self._show or self._store.begin_show(rehearsal=self._rehearsal)
@@ -95,10 +100,19 @@ class Memory:
         except Exception as error:
             self._report(error)
 
+    def _retract(self, removal: Event) -> None:
+        try:
+            self._unsaved = deque(
+                (kept for kept in self._unsaved if not removal.removes(kept.event)), MOST_UNSAVED
+            )
+            self._index.remove(self._store.retract(self._show, removal))
+        except Exception as error:
+            self._report(error)
+
     def _recall(self, persona: str, text: str, asker: Author, count: int) -> list[Recalled]:
         rehearsal = self._show if self._rehearsal else LIVE
         similar = self._index.nearest(text, persona, self._store.viewer_id(asker), rehearsal, count)
-        best = sorted(similar, key=lambda key: -similar[key])[:count]
+        best = sorted(similar, key=lambda key: -similar[key])
         return [Recalled(record, similar[record.id]) for record in self._store.records(best)]
 
     def _report(self, error: Exception) -> None:

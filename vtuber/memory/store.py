@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vtuber.errors import UserError
 from vtuber.world.conversation import Exchange
-from vtuber.world.events import Author
+from vtuber.world.events import Author, Event, Kind
 
 # Each script takes the file from the version that is its place in this list to the next. Only append.
 MIGRATIONS = (
@@ -121,6 +121,17 @@ class Store:
             row = (viewer, event.id, event.kind, event.text, exchange.speaker, exchange.reply, _now())
             insert = "INSERT INTO exchanges VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING 'x' || id"
             return [self._db.execute(insert, (show, persona, *row)).fetchone()[0] for persona in personas]
+
+    def retract(self, show: int, removal: Event) -> list[str]:
+        """Only from this show: a time-out must not cost a regular everything they ever said."""
+        column, value = (
+            ("event_id", removal.target)
+            if removal.kind is Kind.DELETE
+            else ("viewer", self.viewer_id(removal.author))
+        )
+        with self._transaction():
+            query = f"DELETE FROM exchanges WHERE show = ? AND {column} = ? RETURNING 'x' || id"
+            return [record_id for (record_id,) in self._db.execute(query, (show, value))]
 
     def set_passages(self, persona: str, passages: Sequence[Passage]) -> None:
         """Unchanged passages keep their ids, and so their place in the index."""

@@ -7,13 +7,14 @@ from collections.abc import AsyncGenerator, Callable, Coroutine, Sequence
 
 from vtuber.world.clauses import Clause
 from vtuber.world.conversation import Exchange
-from vtuber.world.events import Event
+from vtuber.world.events import Event, Priority
 from vtuber.world.messages import Notice, Publish
 from vtuber.world.protocols import Performer, Turn
 from vtuber.world.tasks import Task
 from vtuber.world.timing import Changes
 
 MOST_PREPARED_S = 40.0
+PAID_RETRIES_S = (1.0, 3.0, 9.0)
 
 log = logging.getLogger(__name__)
 
@@ -37,14 +38,23 @@ class Backstage:
                     on_progress()
                     await self._changes.until(lambda: task.unplayed_s < MOST_PREPARED_S)
 
-        async def work() -> None:
+        async def attempt() -> bool:
             try:
                 reply = performer.respond(turn)
                 task.skill = reply.skill
                 await collect(reply.clauses)
             except Exception as error:
                 log.exception("reply failed")
-                self._publish(Notice(f"{task.speaker} could not answer: {error}"))
+                self._publish(Notice(f"{task.speaker} could not answer {task.event.author.name}: {error}"))
+                return False
+            return True
+
+        async def work() -> None:
+            retries_s = PAID_RETRIES_S if task.event.priority is Priority.PAID else ()
+            for wait_s in (*retries_s, None):
+                if await attempt() or task.clauses or wait_s is None:
+                    break
+                await asyncio.sleep(wait_s)
             del self._preparing[task]
             task.prepared = True
             on_progress()

@@ -7,20 +7,30 @@ from collections.abc import Sequence
 from vtuber.world.events import Event, Kind
 
 _GREETING = r"(?:(?:hey|hi|hello|ok|okay|so|and|but|well|yo|thanks)\W+)?"
+# The clearest first. A name's first word, which may be "The", counts only where it must be a name.
+_WAYS_TO_NAME = (
+    (r"@{}", True),
+    (r"[,，]\s*{}\W*$", True),
+    (rf"^\W*{_GREETING}{{}}\s*[,，:!?]", True),
+    (rf"^\W*{_GREETING}{{}}", False),
+    (r"{}", False),
+)
 
 
 def named_in(text: str, names: Sequence[str]) -> str | None:
     """The name that `text` speaks to, or failing that the first it mentions."""
 
-    def mention(name: str) -> str:
-        # Not \b: Chinese puts no spaces around a name.
-        return rf"(?<![a-z0-9])(?:{re.escape(name)}|{re.escape(name.split()[0])})(?![a-z0-9])"
-
-    for pattern in (r"@{}", r"[,，]\s*{}\W*$", rf"^\W*{_GREETING}{{}}", "{}"):
+    for pattern, by_first_word in _WAYS_TO_NAME:
         found = [
             (match.start(), -len(match[0]), name)
             for name in names
-            if (match := re.search(pattern.replace("{}", mention(name)), text, re.IGNORECASE))
+            for form in {name, name.split()[0] if by_first_word else name}
+            # Not \b: Chinese puts no spaces around a name.
+            if (
+                match := re.search(
+                    pattern.format(rf"(?<![a-z0-9]){re.escape(form)}(?![a-z0-9])"), text, re.IGNORECASE
+                )
+            )
         ]
         if found:
             return min(found)[2]

@@ -45,6 +45,11 @@ _PRIORITIES = {
 _LIFETIMES_S = {Priority.NOTABLE: 60.0, Priority.CHAT: 30.0, Priority.BANTER: 30.0}
 
 
+def _storable(text: str) -> str:
+    """Half an emoji, which JSON can spell, would stop every library that wants UTF-8."""
+    return text.encode(errors="ignore").decode()
+
+
 @dataclass(frozen=True)
 class Author:
     """Identity is the platform and the user id; the name may change."""
@@ -53,9 +58,16 @@ class Author:
     user_id: str
     name: str = field(compare=False)
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", _storable(self.name))
+
     @classmethod
     def host(cls, name: str) -> "Author":
         return cls("studio", "host", name)
+
+    @property
+    def is_viewer(self) -> bool:
+        return self.platform not in ("studio", "cast")
 
     @classmethod
     def character(cls, name: str) -> "Author":
@@ -75,6 +87,16 @@ class Event:
     target: str = ""  # the id that a DELETE removes
     count: int = 0  # viewers in the room, or raiders
     depth: int = 0  # character lines in a row that led to this one
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", _storable(self.text))
+
+    def removes(self, other: "Event") -> bool:
+        return (
+            other.id == self.target
+            if self.kind is Kind.DELETE
+            else self.kind is Kind.BAN and other.author == self.author
+        )
 
     @property
     def priority(self) -> Priority:

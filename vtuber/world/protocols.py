@@ -75,6 +75,13 @@ class Embedder(Protocol):
         """One unit vector a text."""
 
 
+class Memories(Protocol):
+    def remember(self, exchange: Exchange) -> None: ...
+
+    def retract(self, removal: Event) -> None:
+        """Forgets what a DELETE or a BAN removes from this show."""
+
+
 class Playback(Protocol):
     @property
     def played_s(self) -> float: ...

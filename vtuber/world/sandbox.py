@@ -12,7 +12,7 @@ from vtuber.world.dispatch import Dispatcher
 from vtuber.world.display import FIRST_SOUND, Display
 from vtuber.world.events import Author, Event, Kind, Priority
 from vtuber.world.messages import Hurrying, Notice, Posted, Publish, Silence, Spoken
-from vtuber.world.protocols import Performer, Speakers, Turn
+from vtuber.world.protocols import Memories, Performer, Speakers, Turn
 from vtuber.world.queues import EventQueue, TaskQueue
 from vtuber.world.tasks import Task
 from vtuber.world.timing import Changes, Clock
@@ -32,17 +32,16 @@ class Sandbox:
         cast: Sequence[Performer],
         speakers: Speakers,
         rules: Rules,
-        remember: Callable[[Exchange], None],
+        memory: Memories,
         publish: Publish,
         clock: Clock,
         chance: random.Random,
     ) -> None:
         self.changes = Changes()
-        self.viewers = 0
         self._cast = {performer.name: performer for performer in cast}
         self._speakers = speakers
         self._rules = rules
-        self._remember = remember
+        self._memory = memory
         self._publish = publish
         self._clock = clock
         self._events = EventQueue()
@@ -84,11 +83,10 @@ class Sandbox:
         self._publish(Posted(event))
         match event.kind:
             case Kind.VIEWERS:
-                self.viewers = event.count
-            case Kind.DELETE:
-                self._retract(lambda other: other.id == event.target)
-            case Kind.BAN:
-                self._retract(lambda other: other.author == event.author)
+                pass  # News of the room, which asks for no reply.
+            case Kind.DELETE | Kind.BAN:
+                self._retract(event.removes)
+                self._memory.retract(event)
             case _:
                 self._take_back(lambda task: task.event.priority > event.priority)
                 self._events.discard(lambda other: other.kind is Kind.LINE)
@@ -209,7 +207,7 @@ class Sandbox:
         if not forget and (heard or task.event.kind is Kind.HOST):
             exchange = Exchange(task.event, task.speaker, heard, task.skill)
             self._conversation.put(task.id, exchange)
-            self._remember(exchange)
+            self._memory.remember(exchange)
         else:
             self._conversation.drop(task.id)
         if not task.complete:
@@ -219,15 +217,15 @@ class Sandbox:
     # The floor: what the host's voice does to the show
 
     def hold(self) -> None:
-        """The host has begun to speak: the cast falls silent, and the model is freed for them."""
+        """The host has begun to speak: the cast falls silent."""
         if not self._held:
             self._held = True
-            self._take_back(lambda _: True)
             self._speakers.pause()
             self._publish(Silence())
 
     def interrupt(self) -> None:
-        """It was words and not a cough, so the paused reply is over."""
+        """It was words and not a cough, so the paused reply is over and the model is freed for the host."""
+        self._take_back(lambda _: True)
         if task := self.playing:
             self._finish(task)
             if not task.heard and task.event.kind not in (Kind.HOST, Kind.LINE):
@@ -239,6 +237,7 @@ class Sandbox:
     def draft(self, event: Event) -> Task:
         """Begins a reply that leaves no trace unless it is confirmed."""
         self.withdraw()
+        self.interrupt()
         self._draft = self._begin(event)
         return self._draft
 

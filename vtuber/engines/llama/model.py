@@ -2,10 +2,11 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import AsyncGenerator
 
 from vtuber.engines.cores import CoreBudget
-from vtuber.engines.llama.requests import Config, Read, ReadAhead, Write
+from vtuber.engines.llama.requests import Config, Loaded, Read, ReadAhead, Write
 from vtuber.engines.worker import Worker
 from vtuber.world.messages import Publish
 from vtuber.world.protocols import Prompt
@@ -21,10 +22,13 @@ _TUNING = {
 
 class LocalModel:
     def __init__(self, config: Config, cores: CoreBudget, publish: Publish) -> None:
-        self.worker = Worker("language model", "vtuber.engines.llama.process:run", config, publish, _TUNING)
+        self.worker = Worker(
+            "language model", "vtuber.engines.llama.process:run", config, publish, _TUNING, self._loaded
+        )
         self.reading_speed = 0.0
         self._cores = cores
-        self._reading: dict[asyncio.Task[None], Prompt] = {}
+        self._reading: dict[asyncio.Task[None], Prompt | None] = {}
+        self._kept: dict[str, Prompt] = {}
 
     @property
     def silence_limit_s(self) -> float:
@@ -32,10 +36,17 @@ class LocalModel:
         return LEAST_SILENCE_LIMIT_S + 100 / self.reading_speed
 
     async def start(self) -> None:
+        began = time.monotonic()
         await self.worker.child.start()
-        self.reading_speed = self.worker.child.info.reading_speed
-        if not self.worker.child.info.gpu_layers:
-            self._cores.model_on_cpu = self.worker
+        self.worker.restart_patience_s = LEAST_SILENCE_LIMIT_S + 2 * (time.monotonic() - began)
+
+    def _loaded(self) -> None:
+        """Also after a restart, when it may have moved to the CPU and its cache is empty."""
+        loaded: Loaded = self.worker.child.info
+        self.reading_speed = loaded.reading_speed
+        self._cores.model_on_cpu = None if loaded.gpu_layers else self.worker
+        for prompt in self._kept.values():
+            self._start_reading(prompt, keep=True)
 
     async def stop(self) -> None:
         for reading in self._reading:
@@ -50,20 +61,28 @@ class LocalModel:
                 yield piece
 
     async def read_ahead(self, prompt: Prompt, *, keep: bool = False) -> None:
+        if keep:
+            self._kept[prompt.owner] = prompt
+        else:
+            self._pre_empt(prompt)
+        reading = self._start_reading(prompt, keep=keep)
+        await asyncio.wait([reading])  # Cancelling this leaves it running: it may still be of use.
+        if not reading.cancelled():
+            reading.result()
+
+    def _start_reading(self, prompt: Prompt, *, keep: bool) -> asyncio.Task[None]:
         async def read() -> None:
             async for _ in self._run(ReadAhead(prompt, keep)):
                 pass
 
-        if not keep:
-            self._pre_empt(prompt)
         reading = asyncio.create_task(read())
-        self._reading[reading] = prompt
+        self._reading[reading] = None if keep else prompt
         reading.add_done_callback(self._reading.pop)
-        await asyncio.shield(reading)  # Only `_pre_empt` knows whether the work is still of use.
+        return reading
 
     def _pre_empt(self, urgent: Prompt) -> None:
         for reading, prompt in self._reading.items():
-            if not prompt.leads_to(urgent):
+            if prompt and not prompt.leads_to(urgent):
                 reading.cancel()
 
     async def _run(self, request: Write | ReadAhead) -> AsyncGenerator[str, None]:

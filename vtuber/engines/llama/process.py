@@ -14,7 +14,7 @@ from vtuber.engines.link import Link
 from vtuber.engines.llama.cache import SequenceCache
 from vtuber.engines.llama.chat_format import ChatFormat
 from vtuber.engines.llama.requests import Config, Loaded, Read, ReadAhead, Write
-from vtuber.engines.llama.runtime import BATCH_TOKENS, Runtime, llama
+from vtuber.engines.llama.runtime import Runtime, llama
 from vtuber.engines.llama.steering import Steering, sample
 from vtuber.engines.worker import Job, serve
 from vtuber.errors import UserError
@@ -61,7 +61,7 @@ class Engine:
         self._steering = Steering(runtime.vocabulary)
         self._chance = np.random.default_rng()
         self._caches = {owner: SequenceCache(runtime, place) for place, owner in enumerate(config.owners)}
-        self.loaded = Loaded(gpu_layers, runtime.context_tokens, runtime.weight_bytes, self._warm_up())
+        self.loaded = Loaded(gpu_layers, self._warm_up(256 if gpu_layers else 16))
 
     def handle(self, job: Job) -> Iterator[Read | str]:
         self._runtime.should_stop = job.should_stop
@@ -71,18 +71,18 @@ class Engine:
             case ReadAhead(prompt, keep):
                 yield from self._read_ahead(prompt, keep)
 
-    def _warm_up(self) -> float:
+    def _warm_up(self, count: int) -> float:
         """The first batch pays for one-off allocations; the second gives the reading speed."""
-        cache, tokens = SequenceCache(self._runtime, 0), list(range(300, 316))
-        cache.append(tokens[:1], predict=True)
+        cache, tokens = SequenceCache(self._runtime, 0), list(range(300, 300 + count))
+        cache.append(tokens[: count // 8], predict=True)
         began = time.perf_counter()
         cache.append(tokens, predict=False)
         self._runtime.remove(0, 0)
-        return len(tokens) / (time.perf_counter() - began)
+        return count / (time.perf_counter() - began)
 
     def _batch_tokens(self, seconds: float) -> int:
         # The CPU kernels work on rows in fours.
-        return min(BATCH_TOKENS, max(8, int(self.loaded.reading_speed * seconds) // 4 * 4))
+        return min(hardware.BATCH_TOKENS, max(8, int(self.loaded.reading_speed * seconds) // 4 * 4))
 
     def _tokens(self, prompt: Prompt, *, unfinished: bool) -> list[int]:
         room = self._runtime.context_tokens - prompt.max_tokens
@@ -123,6 +123,7 @@ class Engine:
                 self._runtime.logits(), reply, banned_after(reply), self._config.temperature, self._chance
             )
             if token in vocabulary.endings:
+                yield text[sent:]
                 return
             text += decoder.decode(vocabulary.pieces[token])
             safe, stopped = before_stops(text, self._config.stops)

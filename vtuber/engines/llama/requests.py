@@ -22,8 +22,6 @@ class Config:
 @dataclass(frozen=True)
 class Loaded:
     gpu_layers: int
-    context_tokens: int
-    weight_bytes: int
     reading_speed: float
 
 

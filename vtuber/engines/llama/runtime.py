@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vtuber.engines.hardware import load_llama_cpp
+from vtuber.engines.hardware import BATCH_TOKENS, load_llama_cpp
 from vtuber.errors import EngineError, UserError
 
-BATCH_TOKENS = 512
 _ABORTED = 2
 llama: Any = load_llama_cpp()
 
@@ -58,7 +57,6 @@ class Runtime:
         llama.llama_backend_init()
         self._model = _load(path, gpu_layers, on_progress)
         self.context_tokens: int = min(context_tokens, llama.llama_model_n_ctx_train(self._model))
-        self.weight_bytes: int = llama.llama_model_size(self._model)
         self.template: str = (llama.llama_model_chat_template(self._model, None) or b"").decode()
 
         options = llama.llama_context_default_params()
@@ -90,6 +88,7 @@ class Runtime:
             batch.n_seq_id[place], batch.seq_id[place][0] = 1, sequence
             batch.logits[place] = predict and place == len(tokens) - 1
         status = llama.llama_decode(self._context, batch)
+        llama.llama_synchronize(self._context)  # A GPU would otherwise seem to take no time.
         if status not in (0, _ABORTED):
             raise EngineError(f"llama.cpp error {status}")
         return bool(status == 0)
