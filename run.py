@@ -504,6 +504,8 @@ def run_checks(pytest_arguments: list[str]) -> int:
 
 
 def main(given: list[str]) -> int:
+    # Packages are installed uncompiled, so without their bytecode every start would take seconds more.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     arguments = [argument for argument in given if argument != "--yes"]
     testing = arguments[:1] == ["test"]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that a build is stopped with us.

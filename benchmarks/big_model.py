@@ -77,7 +77,6 @@ async def run(file: Path) -> dict[str, Any]:
         pieces = [time.perf_counter() async for _ in model.write(prompt)]
         reports = [at for at, update in updates if isinstance(update, Loading)]
         return {
-            "file_mb": file.stat().st_size >> 20,
             "memory_mb": psutil.Process(model.worker.child.pid).memory_info().rss >> 20,
             "load_s": round(reports[-1] - reports[0], 1),
             "progress_reports": len(reports),

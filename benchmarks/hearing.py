@@ -91,7 +91,7 @@ def main() -> None:
     total = sum(result["words"] for result in results)
     for who in ("our", "default"):
         print(
-            f"{who} word error rate: {sum(result[f'{who}_errors'] for result in results) / total:.1%} of {total}"
+            f"{who} error rate: {sum(result[f'{who}_errors'] for result in results) / total:.1%} of {total}"
         )
 
 

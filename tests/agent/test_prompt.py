@@ -143,3 +143,10 @@ def test_a_broken_persona_names_the_file_and_the_fault(mine, file, content, faul
     with pytest.raises(UserError, match=fault) as caught:
         load_cast(["poppy"])
     assert str(mine / file) in str(caught.value)
+
+
+def test_a_weak_match_counts_only_when_it_stands_clear():
+    def chosen(*relevances):
+        return len(choose_notes([fact(f"Fact {score}.", score) for score in relevances], (), SLOW))
+
+    assert (chosen(0.32, 0.14, 0.13), chosen(0.32, 0.3, 0.29), chosen(0.2, 0.0, -0.1)) == (1, 0, 0)

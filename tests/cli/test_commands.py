@@ -89,9 +89,9 @@ def test_a_rehearsal_writes_sound_subtitles_and_a_transcript_that_agree(home):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="hides the screen and the sound devices the Linux way")
-def test_with_no_screen_or_sound_it_says_so_and_records_from_the_terminal(home):
-    (home / "alsa.conf").write_text("pcm.absent { type hw card 31 }")
-    bare = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "ALSA_CONFIG_PATH": str(home / "alsa.conf")}
+def test_with_no_screen_or_sound_it_says_so_and_records_from_the_terminal(home, tmp_path):
+    (tmp_path / "alsa.conf").write_text("pcm.absent { type hw card 31 }")
+    bare = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "ALSA_CONFIG_PATH": str(tmp_path / "alsa.conf")}
     result = vtuber("--cast", "Jasper", stdin="Good evening!\n", **bare)
     assert result.returncode == 0
     assert re.fullmatch(r"Host: Good evening!\nJasper: .+\n", result.stdout)

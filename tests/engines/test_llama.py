@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import re
 
+import numpy as np
 import pytest
 
 from vtuber import paths
@@ -20,6 +21,7 @@ from vtuber.errors import EngineError, UserError
 from vtuber.world.protocols import OUT_OF_TOKENS, Message, Prompt
 
 CONTEXT = 512
+FILLINGS = ("rice", "salt", "tea", "sugar", "beans", "flour", "honey", "coffee")
 PERSONA = Message("system", "You are Ann, a baker. Answer in one short sentence.")
 
 
@@ -64,7 +66,7 @@ def history(first, last):
         for n in range(first, last)
         for role, text in [
             ("user", f"What is in tin number {n}?"),
-            ("assistant", f"Tin {n} holds {n * 7} buns."),
+            ("assistant", f"Tin {n} holds {FILLINGS[n % 8]}."),
         ]
     ]
 
@@ -73,23 +75,31 @@ def ask(question, earlier=(), owner="Ann", max_tokens=16, **options):
     return Prompt(owner, (PERSONA, *earlier, Message("user", question)), max_tokens, **options)
 
 
-def test_each_character_reads_only_what_is_new_to_it(engine):
-    question = "What is in tin number 2?"
-    whole, answer = run(engine, Write(ask(question, history(0, 4))))
+def read_and_predict(engine, runtime, prompt):
+    """How many tokens were read, and the odds of each first token."""
+    read, _ = run(engine, Write(dataclasses.replace(prompt, max_tokens=0)))
+    odds = np.exp(runtime.logits() - runtime.logits().max())
+    return read, odds / odds.sum()
+
+
+def test_each_character_reads_only_what_is_new_to_it(engine, runtime):
+    question = ask("What is in tin number 2?", history(0, 4))
+    whole, expected = read_and_predict(engine, runtime, question)
     assert whole > 100
-    assert "14 buns" in answer
     assert run(engine, Write(ask("Hello", owner="Bob")))[0] > 20
-    run(engine, ReadAhead(ask("What is in tin", history(0, 4)), keep=False))
-    read, answer = run(engine, Write(ask(question, history(0, 4))))
-    assert (read, "14 buns" in answer) == (1, True)
     assert run(engine, Write(ask("What is in tin number 3?", history(0, 4))))[0] == 8
+    read, odds = read_and_predict(engine, runtime, question)
+    assert read == 8
+    assert np.abs(odds - expected).sum() < 0.1
 
 
-def test_trimming_the_history_moves_the_rest_instead_of_reading_it_again(engine):
+def test_trimming_the_history_moves_the_rest_instead_of_reading_it_again(engine, runtime):
     run(engine, ReadAhead(ask("", history(0, 8)), keep=False))
-    read, answer = run(engine, Write(ask("What is in tin number 6?", history(3, 8))))
-    assert read < 16
-    assert "42 buns" in answer
+    question = ask("What is in tin number 6?", history(3, 8))
+    read, odds = read_and_predict(engine, runtime, question)
+    whole, expected = read_and_predict(engine, runtime, dataclasses.replace(question, owner="Bob"))
+    assert read < 16 < 100 < whole
+    assert np.abs(odds - expected).sum() < 0.4
 
 
 def test_a_saved_persona_is_not_read_again_and_a_damaged_one_is(engine, runtime, config, tmp_path):

@@ -8,6 +8,7 @@ from vtuber.memory.store import Record
 from vtuber.world.conversation import Exchange
 
 LEAST_FOR_A_PASSAGE, LEAST_FOR_AN_EXCHANGE = 0.36, 0.45
+LEAST_WHEN_CLEAR = 0.28
 SAME_AGAIN = 0.9  # An old copy of the question matches it best of all, and answers nothing.
 NEAR_BEST = 0.1  # Beside a good match, a much weaker one only distracts.
 READING_S = 0.35
@@ -25,9 +26,11 @@ def choose_notes(
 ) -> list[Record]:
     """The best passage and the best exchange always get in; others as far as the reading speed allows."""
     in_view = {exchange.event.id for exchange in history}
-    passages = [
-        found for found in recalled if not found.record.viewer and found.relevance >= LEAST_FOR_A_PASSAGE
-    ]
+    passages = [found for found in recalled if not found.record.viewer]
+    # Short questions match everything weakly, so a passage that stands well clear of the rest counts too.
+    third = passages[2].relevance if len(passages) > 2 else 1.0
+    least = min(LEAST_FOR_A_PASSAGE, max(LEAST_WHEN_CLEAR, third + NEAR_BEST))
+    passages = [found for found in passages if found.relevance >= least]
     exchanges = [
         found
         for found in recalled

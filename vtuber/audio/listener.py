@@ -109,6 +109,7 @@ class Listener:
             except EngineError as error:
                 self._publish(Notice(f"What you said was lost, because {error}"))
             self._drop(utterance)
+            self._publish(Hurrying(False))
             self._publish(Hearing(False))
 
     def _drop(self, utterance: Utterance | None) -> None:
@@ -156,8 +157,6 @@ class Listener:
             if not rough:
                 raise
             utterance.recognised("", ticket, rough=True)  # It may be back by the end of the turn.
-        finally:
-            self._publish(Hurrying(False))
         if overlong:
             utterance.settle()
         if self._utterance is utterance:
@@ -196,6 +195,7 @@ class Listener:
         voiced = utterance.voiced_frames
         has_words = takes_a_turn(utterance.text, over_a_reply=True)
         silence_s = patience_s(utterance.text) if has_words else FALSE_ALARM_S
+        self._publish(Hurrying(False))
         await self._wait(
             utterance, lambda: utterance.voiced_frames > voiced or self._over(utterance, silence_s)
         )

@@ -7,12 +7,14 @@ import onnxruntime
 from vtuber.errors import DamagedModelError
 
 
-def open_session(model: Path, threads: int = 1) -> onnxruntime.InferenceSession:
+def open_session(model: Path, threads: int = 1, *, optimise: bool = True) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.inter_op_num_threads = 1
     options.log_severity_level = 3
+    if not optimise:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     # A thread that spins after its work is done holds a core that the language model is waiting for.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     try:

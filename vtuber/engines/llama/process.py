@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import logging
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -28,6 +29,7 @@ LIVE_BATCH_S = 1.5
 
 
 def run(link: Link, config: Config) -> None:
+    logging.getLogger("llama-cpp-python").setLevel(logging.WARNING)
     context_tokens = config.context_tokens or GPU_CONTEXT_TOKENS
     gpu_layers = config.gpu_layers
     if gpu_layers == "auto":

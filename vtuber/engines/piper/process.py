@@ -37,7 +37,8 @@ class Speaker:
             config = PiperConfig.from_dict(json.loads(description.read_bytes()))
         except (OSError, ValueError, LookupError) as error:
             raise DamagedModelError(description) from error
-        self._voice = PiperVoice(open_session(model, threads), config)
+        # Optimising its graph takes half a second at each start, and makes it no quicker.
+        self._voice = PiperVoice(open_session(model, threads, optimise=False), config)
         # One gain for each voice, not each clause, so that a soft clause stays soft. This also warms it up.
         sample = self._synthesise("one, two, three, four, five, six", 1.0)
         self._gain = LEVEL_RMS / float(np.sqrt(np.mean(sample[np.abs(sample) > 0.02 * sample.max()] ** 2)))
