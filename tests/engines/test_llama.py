@@ -153,6 +153,14 @@ def test_a_line_is_not_parroted(engine):
     assert "is very tall" not in run(engine, Write(ask(line, habit, not_to_echo=line)))[1]
 
 
+def test_a_character_names_itself_only_to_introduce_itself(engine):
+    def answer(habit):
+        return run(engine, Write(ask("Hi", [Message("user", "Hi"), Message("assistant", habit)] * 4)))[1]
+
+    assert "Ann" not in answer("Today Ann bakes a pie.")
+    assert answer("Hello, I'm Ann.") == "Hello, I'm Ann."
+
+
 def test_the_token_limit_is_signalled(engine):
     assert run(engine, Write(ask("Tell me a long story.", max_tokens=3)))[1].endswith(OUT_OF_TOKENS)
 

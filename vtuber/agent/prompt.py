@@ -19,7 +19,7 @@ _RULES = (
 )
 _REACT = "Tell {name} what you think of that."
 _HAPPENINGS = {
-    Kind.PAID: "paid {amount}; thank them",
+    Kind.PAID: "tipped you {amount}; thank them",
     Kind.GIFT: "sent a gift worth {amount}; thank them",
     Kind.SUB: "subscribed; thank them",
     Kind.FOLLOW: "followed; welcome them",

@@ -16,7 +16,7 @@ from vtuber.engines.llama.cache import SequenceCache
 from vtuber.engines.llama.chat_format import ChatFormat
 from vtuber.engines.llama.requests import Config, Loaded, Read, ReadAhead, Write
 from vtuber.engines.llama.runtime import Runtime, llama
-from vtuber.engines.llama.steering import Steering, sample
+from vtuber.engines.llama.steering import STOPS, Steering, sample
 from vtuber.engines.worker import Job, serve
 from vtuber.errors import UserError
 from vtuber.world.protocols import OUT_OF_TOKENS, Prompt
@@ -128,7 +128,7 @@ class Engine:
                 yield text[sent:]
                 return
             text += decoder.decode(vocabulary.pieces[token])
-            safe, stopped = before_stops(text, self._config.stops)
+            safe, stopped = before_stops(text, (*self._config.stops, *STOPS))
             yield text[sent:safe]
             if stopped or not cache.append([token], predict=True):
                 return

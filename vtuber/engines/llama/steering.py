@@ -14,6 +14,9 @@ CANDIDATES = 40
 LEAST_SHARE_OF_BEST = 0.08
 REPEAT_PENALTY = 1.2  # in logits, for a token that the reply already has
 ECHO_TOKENS = 2  # of a line that may be quoted in a row
+# Anywhere but after these, its own name is a small model slipping into the third person.
+_INTRODUCES = tuple(word.encode() for word in ("'m", "’m", "am", "is", "'s", "me", "是", "叫"))
+STOPS = (":\n",)  # What follows is a list or code, which is no use aloud.
 _NEVER = re.compile(rb"[\[\]{}`]")  # tags, placeholders and code
 _NOT_FIRST = re.compile(rb'^\s*(?:$|[*(<#_~"\-:.,!?])')  # a stage direction up front is heard as silence
 
@@ -41,9 +44,18 @@ class Steering:
         for place in range(ECHO_TOKENS, len(line)):
             if pieces[line[place]].startswith(b" "):  # A word once begun must be allowed to end.
                 echoes[tuple(map(self._spelling, line[place - ECHO_TOKENS : place]))].append(line[place])
-        return lambda reply: (
-            self._never + (echoes[tuple(map(self._spelling, reply[-ECHO_TOKENS:]))] if reply else first)
-        )
+        starts = [tokenize(spelt)[0] for spelt in (prompt.owner, f" {prompt.owner}")]
+        # A short piece, such as "J", begins too many other words.
+        own_name = [token for token in starts if len(self._spelling(token)) >= 3]
+
+        def after(reply: list[int]) -> list[int]:
+            if not reply:
+                return self._never + first + own_name
+            introducing = self._spelling(reply[-1]).endswith(_INTRODUCES)
+            echo = echoes[tuple(map(self._spelling, reply[-ECHO_TOKENS:]))]
+            return self._never + echo + ([] if introducing else own_name)
+
+        return after
 
     def _spelling(self, token: int) -> bytes:
         return self._vocabulary.pieces[token].strip().lower()
