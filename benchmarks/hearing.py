@@ -78,7 +78,6 @@ def main() -> None:
     short = [*clips("standard"), *clips("unseen"), *clips("facts")]
     groups = {
         ("short", "en"): short,
-        ("paused", "en"): clips("pauses"),
         ("long", "en"): [joined(short[start : start + 7]) for start in range(0, 49, 7)],
     }
     for entry in json.loads((folder / "transcripts.json").read_text("utf-8")) if folder else []:

@@ -11,7 +11,7 @@ import itertools
 import os
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from typing import Any
 
 import numpy as np
@@ -41,25 +41,29 @@ class LongShow:
         self._chat = itertools.cycle(
             [clip.text for name in ("standard", "facts", "pauses") for clip in clips(name)]
         )
-        # Each question goes first to the other character, then later to the one who has just spoken.
-        texts = [clip.text for clip in clips("unseen")[10:14]]
-        order = zip(["Poppy", "Poppy", "Jasper", "Jasper"] * 2, [*texts, *texts[1:], texts[0]], strict=True)
-        self._addressed = [
-            Clip(name, spoken(f"{name}, {text}", "en_US-ljspeech-medium")) for name, text in order
-        ]
         self._spoken: list[Spoken] = []
         self._first_sound_ms: list[float] = []
 
-    async def programme(self) -> None:
+    async def two_hundred_turns(self) -> None:
         await self._skip_to(5)
         self.results |= spread("turn_10", await self._ask_aloud(self._questions))
         await self._keep_chat_waiting()
-        await self._change_speakers()
         await self._skip_to(195)
         self.results |= spread("turn_200", await self._ask_aloud(self._questions))
         family = [psutil.Process(), *psutil.Process().children()]
         self.results["memory_mb"] = sum(process.memory_info().rss for process in family) >> 20
         self.results["lines"] = [f"{line.speaker}: {line.text}" for line in self._spoken]
+
+    async def change_speakers(self) -> None:
+        """Each clip is played twice running: first to a new speaker, then to the one who has just spoken."""
+        asked = zip(itertools.cycle(["Jasper", "Poppy"]), self._questions[:6])
+        audio = [spoken(f"{name}, {clip.text}", "en_US-ljspeech-medium") for name, clip in asked]
+        await self._skip_to(3)
+        times = await self._ask_aloud(Clip("", one) for one in audio for _ in range(2))
+        changed = [a.speaker != b.speaker for a, b in itertools.pairwise(self._spoken[2:])]
+        for name, wanted in (("changed_speaker", True), ("same_speaker", False)):
+            chosen = [ms for ms, change in zip(times, changed, strict=True) if change is wanted]
+            self.results |= spread(name, chosen)
 
     def _observe(self, update: Update) -> None:
         if isinstance(update, Spoken):
@@ -94,15 +98,6 @@ class LongShow:
         devices.cancel()
         return self._first_sound_ms
 
-    async def _change_speakers(self) -> None:
-        before = len(self._spoken)
-        times = await self._ask_aloud(self._addressed)
-        changed = [a.speaker != b.speaker for a, b in itertools.pairwise(self._spoken[before - 1 :])]
-        for name, wanted in (("changed_speaker", True), ("same_speaker", False)):
-            self.results |= spread(
-                name, [ms for ms, change in zip(times, changed, strict=True) if change is wanted]
-            )
-
     async def _keep_chat_waiting(self) -> None:
         devices = asyncio.create_task(StandIn(self.show.playhead, self.show.listener).run())
         before = len(self._spoken)
@@ -119,13 +114,14 @@ class LongShow:
         )
 
 
-def measure() -> dict[str, Any]:
+def measure(programme: Callable[[LongShow], Coroutine[None, None, None]]) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as home:
         os.environ["VTUBER_HOME"] = home
         long_show = LongShow()
-        asyncio.run(long_show.show.run(long_show.programme))
+        asyncio.run(long_show.show.run(lambda: programme(long_show)))
     return long_show.results
 
 
 if __name__ == "__main__":
-    once("long-show", measure)
+    once("long-show", lambda: measure(LongShow.two_hundred_turns))
+    once("speaker-change", lambda: measure(LongShow.change_speakers))

@@ -1,6 +1,6 @@
 """Us and Pipecat, one after the other, timed from outside on the sound devices.
 
-python -m benchmarks.versus standard | unseen | facts | pauses
+python -m benchmarks.versus standard | unseen | facts | pauses [--turns N]
 """
 
 import argparse
@@ -112,13 +112,14 @@ def cut_offs(name: str, utterances: Sequence[Clip], *, echo: bool = False) -> di
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lines", choices=["standard", "unseen", "facts", "pauses"])
-    group = parser.parse_args().lines
-    lines = clips(group)
+    parser.add_argument("--turns", type=int, help="only the first so many lines")
+    args = parser.parse_args()
+    group, lines = args.lines, clips(args.lines)[: args.turns]
     measure = cut_offs if group == "pauses" else reply_times
     names = ["pipecat", "headless", *(["stage"] if group == "standard" else [])]
     results = {name: once(f"{group}-{name}", functools.partial(measure, name, lines)) for name in names}
     if group == "pauses":
-        once("pauses-headless-on-speakers", lambda: cut_offs("headless", lines[:12], echo=True))
+        once("pauses-headless-on-speakers", lambda: cut_offs("headless", lines[:8], echo=True))
         return
     for ours, theirs in zip(names[1:], names, strict=False):
         for figure in ("first_sound_median_ms", "first_sound_p95_ms"):

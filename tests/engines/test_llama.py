@@ -161,6 +161,11 @@ def test_a_character_names_itself_only_to_introduce_itself(engine):
     assert answer("Hello, I'm Ann.") == "Hello, I'm Ann."
 
 
+def test_a_reply_cannot_begin_as_someone_elses_line(engine):
+    habit = [Message("user", "Hi"), Message("assistant", "Bob: good evening.")] * 4
+    assert not run(engine, Write(ask("Hi", habit)))[1].startswith("Bob:")
+
+
 def test_the_token_limit_is_signalled(engine):
     assert run(engine, Write(ask("Tell me a long story.", max_tokens=3)))[1].endswith(OUT_OF_TOKENS)
 

@@ -10,6 +10,7 @@ from vtuber.agent.notes import choose_notes
 from vtuber.agent.persona import Persona
 from vtuber.agent.prompt import PromptBuilder
 from vtuber.agent.skills import Request
+from vtuber.errors import EngineError
 from vtuber.memory.memory import Memory, Recalled
 from vtuber.memory.store import Record
 from vtuber.world.clauses import Clause
@@ -18,6 +19,7 @@ from vtuber.world.events import Event, Kind
 from vtuber.world.protocols import LanguageModel, Reply, Turn
 
 CANDIDATES = 30
+ATTEMPTS = 3  # A model may write only someone else's line, an action or an emoji.
 _CAN_REQUEST = (Kind.HOST, Kind.CHAT, Kind.PAID)
 
 log = logging.getLogger(__name__)
@@ -75,7 +77,13 @@ class Agent:
         turn.mark("recalled")
         past = [(exchange.event.author.name, exchange.speaker) for exchange in turn.history]
         others = {turn.event.author.name, *self._prompts.partners, *(name for pair in past for name in pair)}
-        clauses = self._delivery.stream(self._model.write(prompt), sorted(others - {self.name}), turn)
-        async with contextlib.aclosing(clauses):
-            async for clause in clauses:
-                yield clause
+        for _ in range(ATTEMPTS):
+            spoke = False
+            clauses = self._delivery.stream(self._model.write(prompt), sorted(others - {self.name}), turn)
+            async with contextlib.aclosing(clauses):
+                async for clause in clauses:
+                    spoke = spoke or bool(clause.caption)
+                    yield clause
+            if spoke:
+                return
+        raise EngineError("the language model wrote nothing that can be spoken.")

@@ -13,6 +13,7 @@ from vtuber.world.protocols import Prompt
 CANDIDATES = 40
 LEAST_SHARE_OF_BEST = 0.08
 REPEAT_PENALTY = 1.2  # in logits, for a token that the reply already has
+LABEL_TOKENS = 4  # A colon this early makes the reply another speaker's line.
 ECHO_TOKENS = 2  # of a line that may be quoted in a row
 # Anywhere but after these, its own name is a small model slipping into the third person.
 _INTRODUCES = tuple(word.encode() for word in ("'m", "’m", "am", "is", "'s", "me", "是", "叫"))
@@ -26,6 +27,7 @@ class Steering:
         self._never = [token for token in vocabulary.markers if token not in vocabulary.endings]
         self._not_first = list(vocabulary.endings)
         self._spellings: dict[bytes, list[int]] = defaultdict(list)
+        self._colons = [token for token, piece in enumerate(vocabulary.pieces) if piece.startswith(b":")]
         self._vocabulary = vocabulary
         for token, piece in enumerate(vocabulary.pieces):
             self._spellings[self._spelling(token)].append(token)
@@ -53,7 +55,8 @@ class Steering:
                 return self._never + first + own_name
             introducing = self._spelling(reply[-1]).endswith(_INTRODUCES)
             echo = echoes[tuple(map(self._spelling, reply[-ECHO_TOKENS:]))]
-            return self._never + echo + ([] if introducing else own_name)
+            label = len(reply) <= LABEL_TOKENS and not self._spelling(reply[-1]).isdigit()
+            return self._never + echo + ([] if introducing else own_name) + (self._colons if label else [])
 
         return after
 
