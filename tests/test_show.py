@@ -7,6 +7,7 @@ import numpy as np
 import psutil
 import pytest
 
+from tests.mouth import mouth_pixels
 from tests.screen import close_window, screen_pixels, virtual_screen, window_area
 from tests.sound import RATE, SPEAKERS, program, virtual_room, wait_for
 from tests.talker import spoken
@@ -20,12 +21,6 @@ model.name = "smollm2-135m"
 show = { max_banter = 0, reply_s = 3 }
 stage = { width = 640, height = 360 }
 """
-POPPY_MOUTH = np.s_[194:211, 165:187]
-
-
-def mouth_pixels(picture):
-    red, green, _ = picture[POPPY_MOUTH].reshape(-1, 3).T
-    return np.count_nonzero((red > 80) & (green < 140))
 
 
 def test_a_spoken_question_gets_a_spoken_answer_and_the_mouth_moves_with_it(home):

@@ -9,6 +9,7 @@ import numpy as np
 import psutil
 import pytest
 
+from tests.mouth import POPPY_MOUTH, mouth_pixels
 from tests.screen import close_window, screen_pixels, until, virtual_screen, window_area
 from vtuber.errors import UserError
 from vtuber.settings import StageSettings
@@ -17,7 +18,6 @@ from vtuber.world.messages import Notice, Quit, Silence
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Xvfb")
 
-POPPY_MOUTH = np.s_[194:211, 165:187]
 SUBTITLE = np.s_[280:360, 60:580]
 
 
@@ -45,8 +45,7 @@ async def test_the_picture_follows_cues_survives_a_kill_and_quits_on_close(scree
         assert picture.shape == (360, 640, 3)
 
         def mouth_is_open():
-            red, green, _ = picture[POPPY_MOUTH].reshape(-1, 3).T
-            return np.count_nonzero((red > 80) & (green < 140)) > 55
+            return mouth_pixels(picture) > 55
 
         def name_is_shown():
             return np.count_nonzero((picture[SUBTITLE] == (0, 255, 0)).all(axis=2)) > 200
